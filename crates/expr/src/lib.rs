@@ -1,0 +1,12 @@
+//! Values, and the expressions and scripts that compute them. Nothing here does I/O or reads a clock.
+
+mod host;
+mod time;
+mod value;
+
+pub use host::{Error, Fact, Host, Reach, SyntaxError};
+pub use time::{Period, Time};
+pub use value::{File, Object, Value};
+
+/// A short identifier that is cheap to copy: an element id, a variable name, a topic.
+pub type Name = smol_str::SmolStr;
