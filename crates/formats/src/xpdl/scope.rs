@@ -1,0 +1,155 @@
+//! The activities and transitions of a process, and of the activity set behind each block activity.
+
+use foldhash::{HashMap, HashSet};
+use ontide_expr::Name;
+use ontide_model::{Code, Kind, Node};
+
+use super::{Declared, Reader, event};
+use crate::draft::{Draft, Links};
+use crate::xml::{Element, MAX_DEPTH};
+
+/// A process, or one use of an activity set.
+struct Scope<'a> {
+    content: Element<'a>,
+    /// The block activity, and the id of its node.
+    block: Option<(Element<'a>, Name)>,
+    /// The scope that holds the block activity.
+    outer: Option<usize>,
+    /// Counts the uses of the same activity set, from 1.
+    copy: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Also gives the nodes that each participant performs.
+    pub(super) fn scopes(&mut self, process: Element<'a>) -> (Draft, HashMap<Name, Vec<Name>>) {
+        let mut draft = Draft::default();
+        let mut performs: HashMap<Name, Vec<Name>> = HashMap::default();
+        let mut copies: HashMap<Option<&str>, usize> = HashMap::default();
+        let mut scopes = vec![Scope { content: process, block: None, outer: None, copy: 1 }];
+        let mut thinning_splits = Vec::new();
+        let mut current = 0;
+        while let Some(scope) = scopes.get(current) {
+            let first_node = draft.nodes.len();
+            let members = self.scope(scope, &mut draft, &mut thinning_splits);
+            for (activity, node) in members.into_iter().zip(&mut draft.nodes[first_node..]) {
+                for performer in activity.performers() {
+                    performs.entry(performer.text().into()).or_default().push(node.id.clone());
+                }
+                if !matches!(node.kind, Kind::SubProcess) {
+                    continue;
+                }
+                match self.activity_set(activity, &scopes, current) {
+                    Some(set) => {
+                        let copy = *copies.entry(set.id()).and_modify(|count| *count += 1).or_insert(1);
+                        scopes.push(Scope {
+                            content: set,
+                            block: Some((activity, node.id.clone())),
+                            outer: Some(current),
+                            copy,
+                        });
+                    }
+                    None => node.kind = Kind::Unsupported,
+                }
+            }
+            current += 1;
+        }
+        super::routing::relax_starved_joins(&mut draft, &thinning_splits);
+        (draft, performs)
+    }
+
+    /// Gives the activities that became nodes, and adds its conditional AND splits to `thinning_splits`.
+    fn scope(&mut self, scope: &Scope<'a>, draft: &mut Draft, thinning_splits: &mut Vec<usize>) -> Vec<Element<'a>> {
+        let (first_node, first_flow) = (draft.nodes.len(), draft.flows.len());
+        let transitions: Vec<_> = scope.content.list("Transitions", "Transition").collect();
+        let entered: HashSet<_> = transitions.iter().filter_map(|transition| transition.attribute("To")).collect();
+        let mut links = Links::default();
+        let mut members = Vec::new();
+        for activity in scope.content.list("Activities", "Activity") {
+            let Some(node) = self.node(activity, activity.id().is_some_and(|id| entered.contains(id))) else {
+                continue;
+            };
+            links.note(&node, draft.nodes.len(), || event::link_name(activity));
+            draft.nodes.push(node);
+            members.push(activity);
+        }
+        let holder = scope.block.as_ref().map_or(scope.content, |(block, _)| *block);
+        draft.flows.extend(self.transitions(&transitions, &members));
+        let drawn_ends = marked_activities(holder, "End").collect();
+        thinning_splits.extend(self.route(&members, draft, (first_node, first_flow), &drawn_ends));
+        draft.join_links(&links, &mut self.report.findings);
+        start(scope, holder, draft, (first_node, first_flow));
+        adopt(scope, draft, (first_node, first_flow));
+        members
+    }
+
+    fn activity_set(&mut self, activity: Element<'a>, scopes: &[Scope<'a>], current: usize) -> Option<Element<'a>> {
+        let block = activity.child("BlockActivity")?;
+        let id = block.attribute("BlockId").or_else(|| self.report.required(block, "ActivitySetId"))?;
+        let Some(set) = self.declared(Declared::ActivitySet, id) else {
+            let message = format!("the activity set '{id}' is not declared in this process");
+            self.report.error(block, Code::UnknownReference, message, "declare it, or name another");
+            return None;
+        };
+        let around: Vec<_> = std::iter::successors(Some(current), |&index| scopes[index].outer).collect();
+        if around.iter().any(|&index| scopes[index].content.position() == set.position()) {
+            let message = format!("the activity set '{id}' contains itself");
+            self.report.error(block, Code::Structure, message, "for recursion, call a process as a sub-flow");
+            return None;
+        }
+        if around.len() > MAX_DEPTH {
+            let message = format!("block activities are nested more than {MAX_DEPTH} deep");
+            self.report.error(block, Code::Limit, message, "call a process as a sub-flow");
+            return None;
+        }
+        self.report.follow(set)
+    }
+}
+
+fn start(scope: &Scope, holder: Element, draft: &mut Draft, (first_node, first_flow): (usize, usize)) {
+    let chosen = scope.block.as_ref().and_then(|(block, _)| block.child("BlockActivity")?.attribute("StartActivityId"));
+    let chosen = chosen.or_else(|| scope.content.attribute("DefaultStartActivityId"));
+    let nodes = &mut draft.nodes[first_node..];
+    if let Some(node) = nodes.iter_mut().find(|node| Some(&*node.id) == chosen) {
+        node.initial = true;
+    } else if nodes.iter().any(|node| node.type_name == "startEvent") {
+        nodes.iter_mut().for_each(|node| node.initial = matches!(node.kind, Kind::Start));
+    } else {
+        let drawn: HashSet<_> = marked_activities(holder, "Start").collect();
+        nodes.iter_mut().for_each(|node| node.initial = drawn.contains(&*node.id));
+        draft.start_at_sources(first_node, first_flow);
+    }
+}
+
+/// XPDL 1.0 has no start or end events, so Together's editor notes which activities its `Start` and `End` circles touch.
+fn marked_activities<'a>(holder: Element<'a>, end: &str) -> impl Iterator<Item = &'a str> {
+    let capitals = end.to_uppercase();
+    let listed = [format!("{end}OfWorkflow"), format!("{end}OfBlock")];
+    let keyed = [format!("JaWE_GRAPH_{capitals}_OF_WORKFLOW"), format!("JaWE_GRAPH_{capitals}_OF_BLOCK")];
+    holder.extended_attributes().filter_map(move |(name, attribute)| {
+        let value = attribute.attribute("Value")?;
+        if keyed.iter().any(|keyed| keyed == name) {
+            value.split(',').find_map(|part| part.strip_prefix("CONNECTING_ACTIVITY_ID="))
+        } else {
+            value.split(';').nth(1).filter(|_| listed.iter().any(|listed| listed == name))
+        }
+    })
+}
+
+/// Puts the scope's nodes into their sub-process. In a second copy of an activity set, ids end in `#2`, and so on.
+fn adopt(scope: &Scope, draft: &mut Draft, (first_node, first_flow): (usize, usize)) {
+    let rename = |id: &mut Name| {
+        if scope.copy > 1 {
+            *id = format!("{id}#{}", scope.copy).into();
+        }
+    };
+    for Node { id, parent, kind, .. } in &mut draft.nodes[first_node..] {
+        *parent = scope.block.as_ref().map(|(_, id)| id.clone());
+        rename(id);
+        if let Kind::Boundary(boundary) = kind {
+            rename(&mut boundary.host);
+        }
+    }
+    for flow in &mut draft.flows[first_flow..] {
+        [&mut flow.id, &mut flow.source, &mut flow.target].into_iter().for_each(rename);
+    }
+}
