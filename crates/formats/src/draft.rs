@@ -1,4 +1,4 @@
-//! The nodes and flows of a process while it is read, and the steps that both notations take to finish them.
+//! The nodes and flows of a process or sub-process while it is read, and the steps that both notations take to finish them.
 
 use foldhash::{HashMap, HashSet};
 use ontide_expr::{Expression, Name};
@@ -35,8 +35,10 @@ impl<'a> Links<'a> {
 }
 
 impl Draft {
-    /// Gives each throwing link event a flow to its catching one.
+    /// Gives each throwing link event one flow, to its catching event.
     pub fn join_links(&mut self, links: &Links, findings: &mut Vec<Finding>) {
+        let throws = links.throws.iter().map(|&(_, index)| self.nodes[index].id.clone()).collect();
+        self.drop_flows_from(&throws, "a throwing link event", findings);
         let mut catches = HashMap::default();
         for &(name, index) in &links.catches {
             if catches.insert(name, index).is_some() {
@@ -61,17 +63,32 @@ impl Draft {
     }
 
     /// Starts a scope that has no start event, at the nodes that nothing else leads to.
-    /// The scope is everything from `first_node` and `first_flow` on.
-    pub fn start_at_sources(&mut self, first_node: usize, first_flow: usize) {
-        let entering = self.flows[first_flow..].iter().filter(|flow| flow.source != flow.target);
+    pub fn start_at_sources(&mut self) {
+        let entering = self.flows.iter().filter(|flow| flow.source != flow.target);
         let entered: HashSet<_> = entering.map(|flow| &flow.target).collect();
-        for node in &mut self.nodes[first_node..] {
+        for node in &mut self.nodes {
             let is_triggered = matches!(node.kind, Kind::Boundary(_)) || node.type_name == LINK_CATCH;
             node.initial |= !is_triggered && !entered.contains(&node.id);
         }
     }
 
-    pub fn link(self, findings: &mut Vec<Finding>) -> Graph {
+    /// Takes in the content of the process itself, or of the sub-process `parent`.
+    pub fn absorb(&mut self, scope: Self, parent: Option<&Name>) {
+        self.nodes.extend(scope.nodes.into_iter().map(|node| Node { parent: parent.cloned(), ..node }));
+        self.flows.extend(scope.flows);
+    }
+
+    /// The notations forbid these flows, but engines deploy them.
+    fn drop_flows_from(&mut self, sources: &HashSet<Name>, what: &str, findings: &mut Vec<Finding>) {
+        for flow in self.flows.extract_if(.., |flow| sources.contains(&flow.source)) {
+            let message = format!("it leaves {what}, and so is never taken");
+            findings.push(flow.fault(Code::Structure, message, "remove or reconnect it").as_warning());
+        }
+    }
+
+    pub fn link(mut self, findings: &mut Vec<Finding>) -> Graph {
+        let ends = self.nodes.iter().filter(|node| matches!(node.kind, Kind::End(_))).map(|node| node.id.clone());
+        self.drop_flows_from(&ends.collect(), "an end event", findings);
         Graph::link(self.nodes, self.flows, findings)
     }
 }

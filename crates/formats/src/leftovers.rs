@@ -3,7 +3,7 @@
 use ontide_model::Code;
 
 use crate::report::Report;
-use crate::xml::{Attribute, Element, Mark};
+use crate::xml::{Attribute, Element, Mark, Vocabulary};
 
 pub(crate) enum Verdict {
     /// Has no bearing on a run, and nor has its content.
@@ -47,6 +47,9 @@ impl Judge {
 
 fn pronounce<'a>(verdict: Verdict, element: Element<'a>, attribute: Option<Attribute<'a>>, report: &mut Report) {
     let what = || match (attribute, element.attribute("Name").filter(|_| element.is("ExtendedAttribute"))) {
+        (Some(it), _) if it.vocabulary == Vocabulary::Standard => {
+            format!("the attribute {} of <{}>", it.name, element.spell(None))
+        }
         (Some(_), _) => format!("the attribute {}", element.spell(attribute)),
         (None, Some(name)) => format!("the extended attribute {name}"),
         (None, None) => format!("<{}>", element.spell(None)),

@@ -7,9 +7,11 @@ use ontide_model::{Code, Finding, Kind};
 
 use crate::xml::{Element, MAX_PROCESSES, Mark, Vocabulary};
 
-/// References may make a reader go through this much XML, and `EXPANSION_FACTOR` times the file besides.
-const EXPANSION_BYTES: usize = 4 << 20;
-const EXPANSION_FACTOR: usize = 16;
+// Following references may cost this many bytes of memory, roughly: a fixed allowance and a multiple of the file.
+const EXPANSION_BYTES: usize = 16 << 20;
+const EXPANSION_FACTOR: usize = 64;
+const MAX_EXPANSION_BYTES: usize = 512 << 20;
+const BYTES_PER_ELEMENT: usize = 200;
 
 pub(crate) struct Report {
     pub findings: Vec<Finding>,
@@ -23,7 +25,7 @@ impl Report {
             let message = format!("the file has more than {MAX_PROCESSES} processes");
             return Err(root.fault(Code::Limit, message, "split it").into());
         }
-        let expansion_left = EXPANSION_BYTES + EXPANSION_FACTOR * root.size_in_bytes();
+        let expansion_left = (EXPANSION_BYTES + EXPANSION_FACTOR * root.size_in_bytes()).min(MAX_EXPANSION_BYTES);
         Ok(Self { findings: Vec::new(), expansion_left, overrun: None })
     }
 
@@ -34,15 +36,17 @@ impl Report {
 
     /// Pays for reading an element that many others may refer to. Once the budget is spent, the file is refused.
     pub fn follow<'a>(&mut self, shared: Element<'a>) -> Option<Element<'a>> {
-        let left = self.expansion_left.checked_sub(shared.size_in_bytes());
-        self.expansion_left = left.unwrap_or_default();
-        if left.is_none() && self.overrun.is_none() {
-            let message =
-                format!("with this <{}> copied to each place that uses it, the model is too large", shared.name());
-            self.overrun =
-                Some(shared.fault(Code::Limit, message, "use it less often, or move it to a called process"));
+        if self.overrun.is_some() {
+            return None;
         }
-        left.map(|_| shared.read())
+        let cost = shared.size_in_bytes() + BYTES_PER_ELEMENT * shared.descendants().count();
+        let Some(left) = self.expansion_left.checked_sub(cost) else {
+            let message = format!("the model grows too large when each use gets a copy of this <{}>", shared.name());
+            self.overrun = Some(shared.fault(Code::Limit, message, "use it less often, or split the file"));
+            return None;
+        };
+        self.expansion_left = left;
+        Some(shared.read())
     }
 
     pub fn error(&mut self, at: Element, code: Code, message: impl Into<String>, fix: impl Into<String>) {

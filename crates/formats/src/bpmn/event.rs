@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
             _ => self.report.error(
                 definition,
                 Code::Missing,
-                "the timer says no time",
+                "the timer has no duration or date",
                 "give it a timeDuration or a timeDate",
             ),
         }

@@ -15,7 +15,8 @@ impl<'a> Reader<'a> {
         let mut draft = Draft::default();
         let mut pending = VecDeque::from([(process, None)]);
         while let Some((scope, id)) = pending.pop_front() {
-            let members = self.scope(scope, id, &mut draft);
+            let (content, members) = self.scope(scope);
+            draft.absorb(content, id.as_ref());
             let nested =
                 members.into_iter().filter(|it| matches!(it.name(), "subProcess" | "transaction" | "adHocSubProcess"));
             pending.extend(nested.map(|sub_process| (sub_process, sub_process.id().map(Name::from))));
@@ -23,26 +24,25 @@ impl<'a> Reader<'a> {
         draft
     }
 
-    /// Gives the elements that became nodes.
-    fn scope(&mut self, scope: Element<'a>, id: Option<Name>, draft: &mut Draft) -> Vec<Element<'a>> {
-        let (first_node, first_flow) = (draft.nodes.len(), draft.flows.len());
+    /// Also gives the elements that became its nodes.
+    fn scope(&mut self, scope: Element<'a>) -> (Draft, Vec<Element<'a>>) {
+        let mut draft = Draft::default();
         let mut links = Links::default();
         let mut members = Vec::new();
         for element in scope.elements().filter(|element| element.vocabulary() == Vocabulary::Standard) {
-            let Some(mut node) = family(element.name()).and_then(|family| self.node(element, family)) else { continue };
+            let Some(node) = family(element.name()).and_then(|family| self.node(element, family)) else { continue };
             links.note(&node, draft.nodes.len(), || self.link_name(element));
-            node.parent.clone_from(&id);
             draft.nodes.push(node);
             members.push(element);
         }
-        self.flows(scope, &members, draft);
+        self.flows(scope, &members, &mut draft);
         draft.join_links(&links, &mut self.report.findings);
         if members.iter().any(|member| member.is("startEvent")) {
-            self.start_at_event(&mut draft.nodes[first_node..], &members);
+            self.start_at_event(&mut draft.nodes, &members);
         } else {
-            draft.start_at_sources(first_node, first_flow);
+            draft.start_at_sources();
         }
-        members
+        (draft, members)
     }
 
     fn start_at_event(&mut self, nodes: &mut [Node], members: &[Element]) {

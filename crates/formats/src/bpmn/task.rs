@@ -13,7 +13,7 @@ impl<'a> Reader<'a> {
             if task.attribute("operationRef").is_some() {
                 return self.report.refuse(task, "a call to a web service", WORKER_FIX);
             }
-            self.report.error(task, Code::Missing, "the task says neither a topic nor an expression", WORKER_FIX);
+            self.report.error(task, Code::Missing, "the task has neither a topic nor an expression", WORKER_FIX);
             Kind::Unsupported
         })
     }

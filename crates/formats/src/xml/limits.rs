@@ -65,8 +65,10 @@ impl Scan {
             namespaces += usize::from(is_namespace);
             at_most(index + 1, MAX_ATTRIBUTES, "attributes on one element")?;
             at_most(namespaces, MAX_NAMESPACES, "namespace declarations in scope")?;
-            if is_namespace || matches!(attribute.key.0, "id" | "Id" | "targetNamespace") {
-                at_most(attribute.value.len(), MAX_NAME_BYTES, "bytes in an id or namespace name")?;
+            if is_namespace
+                || matches!(attribute.key.0, "id" | "Id" | "Type" | "targetNamespace" | "expressionLanguage")
+            {
+                at_most(attribute.value.len(), MAX_NAME_BYTES, "bytes in one id, type or namespace name")?;
             }
         }
         Ok(namespaces)

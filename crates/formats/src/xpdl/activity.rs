@@ -23,6 +23,8 @@ impl<'a> Reader<'a> {
             inputs: self.local_data(activity),
             properties: activity.extended_attributes().filter_map(property).collect(),
             repeat: activity.child("Loop").and_then(|marker| self.repeat(marker)),
+            // Bonita's way to commit first.
+            async_before: activity.extended_attribute("Async") == Some("true"),
             ..Node::default()
         };
         (node.type_name, node.kind) = if let Some(event) = activity.child("Event") {
@@ -75,7 +77,7 @@ impl<'a> Reader<'a> {
     }
 
     fn plain_task(&mut self, activity: Element<'a>, node: &mut Node) -> (&'static str, Kind) {
-        if self.has_human_performer(activity) || activity.mode() == Mode::Manual {
+        if self.may_be_done_by_person(activity) || activity.mode() == Mode::Manual {
             ("userTask", self.user_task(activity, node))
         } else {
             ("task", Kind::Pass)
@@ -86,7 +88,7 @@ impl<'a> Reader<'a> {
         let application = tool.id().and_then(|id| self.declared(Declared::Application, id));
         let application = application.and_then(|application| self.report.follow(application));
         self.pass_parameters(tool, application, node);
-        if self.has_human_performer(activity) && activity.mode() != Mode::Automatic && !tool.is("TaskService") {
+        if self.is_done_by_person(activity) && !tool.is("TaskService") {
             return ("userTask", self.user_task(activity, node));
         }
         let named =

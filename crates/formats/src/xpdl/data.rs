@@ -50,6 +50,9 @@ impl<'a> Reader<'a> {
     /// A literal of the field's type, unless it names a script language or spells out a list or structure.
     fn initial_value(&mut self, initial: Element<'a>, kind: &FieldType) -> Option<Expression> {
         let text = initial.text();
+        if text == "null" && *kind != FieldType::String {
+            return None;
+        }
         if initial.attribute("ScriptType").is_some() {
             return Some(self.expression(initial, &text));
         }

@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         });
         let fix = "give an ISO 8601 duration such as PT15M, or a date such as 2030-01-31T09:00:00Z";
         let Some(text) = written else {
-            self.report.error(event, Code::Missing, "the timer says no time", fix);
+            self.report.error(event, Code::Missing, "the timer has no duration or date", fix);
             return None;
         };
         let constant = Expression::constant((&*text).into());

@@ -61,7 +61,7 @@ fn extended_attribute(attribute: Element) -> Verdict {
         name if name.starts_with("ontide:") => ONTIDE,
         "hook" => Verdict::Refused(APPLICATION_FIX),
         "Iteration" | "MultiInstantiation" => Verdict::Refused(LOOP_FIX),
-        "PerformerAssign" | "Mapper" => Verdict::Ignored,
+        "property" | "PerformerAssign" | "Mapper" => Verdict::Ignored,
         _ => Verdict::Container,
     }
 }

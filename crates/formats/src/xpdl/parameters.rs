@@ -25,11 +25,11 @@ impl<'a> Reader<'a> {
     /// Makes each formal parameter of the application a local variable and a field of the node.
     pub(super) fn pass_parameters(&mut self, tool: Element<'a>, application: Option<Element<'a>>, node: &mut Node) {
         let actuals = actual_parameters(tool);
-        let Some(application) = application.filter(|application| application.child("ExternalReference").is_none())
-        else {
+        // The parameters may be declared outside the file, or in a vendor's own way.
+        let formals: Vec<_> = application.into_iter().flat_map(Element::formal_parameters).collect();
+        if formals.is_empty() {
             return self.without_signature(tool, application.is_some(), actuals.is_empty());
-        };
-        let formals: Vec<_> = application.formal_parameters().collect();
+        }
         let arguments = self.arguments(tool, &actuals, &formals);
         let mut set_aside = Vec::new();
         let mut hidden: HashSet<Name> = HashSet::default();

@@ -62,8 +62,15 @@ impl<'a> Reader<'a> {
         if is_computed { Performer::Computed } else { Performer::Undeclared }
     }
 
-    pub(super) fn has_human_performer(&mut self, activity: Element<'a>) -> bool {
-        activity.performers().iter().any(|performer| !matches!(self.performer(&performer.text()), Performer::Machine))
+    /// Anyone but a machine. Where there is no application, even an undeclared performer must be a person.
+    pub(super) fn may_be_done_by_person(&mut self, activity: Element<'a>) -> bool {
+        activity.performers().iter().any(|it| !matches!(self.performer(&it.text()), Performer::Machine))
+    }
+
+    pub(super) fn is_done_by_person(&mut self, activity: Element<'a>) -> bool {
+        let is_person =
+            |it: &Element| !matches!(self.performer(&it.text()), Performer::Machine | Performer::Undeclared);
+        activity.mode() != Mode::Automatic && activity.performers().iter().any(is_person)
     }
 
     pub(super) fn user_task(&mut self, activity: Element<'a>, node: &mut Node) -> Kind {

@@ -20,7 +20,7 @@ impl<'a> Reader<'a> {
             name: element.attribute("Name").map(Into::into),
             documentation: header_text("ProcessHeader", "Description"),
             position: element.position(),
-            executable: !draft.nodes.is_empty(),
+            executable: !draft.nodes.is_empty() || !draft.flows.is_empty(),
             version_tag: header_text("RedefinableHeader", "Version"),
             startable_in_tasklist: element.attribute("AccessLevel") != Some("PRIVATE"),
             participants: self.participants(&mut performs),

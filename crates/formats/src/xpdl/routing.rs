@@ -27,53 +27,52 @@ fn restriction<'a>(activity: Element<'a>, side: &'a str) -> Option<Element<'a>> 
     activity.list("TransitionRestrictions", "TransitionRestriction").find_map(|restriction| restriction.child(side))
 }
 
+fn is_exception(transition: Element) -> bool {
+    let kind = transition.child("Condition").and_then(|condition| condition.attribute("Type"));
+    kind.is_some_and(|kind| kind.to_ascii_uppercase().ends_with("EXCEPTION"))
+}
+
 impl<'a> Reader<'a> {
     /// In the order in which their splits list them.
     pub(super) fn transitions(&mut self, transitions: &[Element<'a>], activities: &[Element<'a>]) -> Vec<Flow> {
         let splits = activities.iter().filter_map(|&activity| restriction(activity, "Split"));
         let listed = splits.flat_map(|split| split.list("TransitionRefs", "TransitionRef")).filter_map(Element::id);
         let ranks: HashMap<_, usize> = listed.zip(0..).collect();
-        let mut flows: Vec<_> = transitions.iter().filter_map(|&transition| self.transition(transition)).collect();
-        flows.sort_by_key(|flow| ranks.get(&*flow.id).copied().unwrap_or(usize::MAX));
-        flows
+        let mut ordered = transitions.to_vec();
+        // An exception comes before any ordinary choice.
+        ordered.sort_by_cached_key(|&it| {
+            (!is_exception(it), it.id().and_then(|id| ranks.get(id)).map_or(usize::MAX, |&rank| rank))
+        });
+        ordered.into_iter().filter_map(|transition| self.transition(transition)).collect()
     }
 
     fn transition(&mut self, element: Element<'a>) -> Option<Flow> {
         let mut flow = draft::flow(element, "From", "To", &mut self.report)?;
         self.report.single_token(element, "Quantity");
         let Some(condition) = element.child("Condition") else { return Some(flow) };
-        match condition.attribute("Type").map(str::to_ascii_uppercase).as_deref() {
-            Some("OTHERWISE") => flow.is_default = true,
-            Some("EXCEPTION" | "DEFAULTEXCEPTION") => {
-                self.report.unsupported(
-                    condition,
-                    "an exception transition",
-                    "attach an error or timer event to the activity",
-                );
-                flow.condition = Some(stand_in());
-            }
-            _ => flow.condition = self.condition(condition),
+        if is_exception(element) {
+            let fix = "attach an error or timer event to the activity";
+            self.report.unsupported(condition, "an exception transition", fix);
+            flow.condition = Some(stand_in());
+        } else if condition.attribute("Type").is_some_and(|kind| kind.eq_ignore_ascii_case("OTHERWISE")) {
+            flow.is_default = true;
+        } else {
+            flow.condition = self.condition(condition);
         }
         Some(flow)
     }
 
-    /// Sets the split and join of the nodes from `first_node` on, and gives the AND splits that may leave out a branch.
-    pub(super) fn route(
-        &mut self,
-        activities: &[Element<'a>],
-        draft: &mut Draft,
-        (first_node, first_flow): (usize, usize),
-        drawn_ends: &HashSet<&str>,
-    ) -> Vec<usize> {
+    /// Sets the split and join of each activity's node.
+    pub(super) fn route(&mut self, activities: &[Element<'a>], draft: &mut Draft, drawn_ends: &HashSet<&str>) {
         let mut exits: HashMap<_, Exits> = HashMap::default();
-        for flow in &draft.flows[first_flow..] {
+        for flow in &draft.flows {
             let exits = exits.entry(flow.source.clone()).or_default();
             exits.all += 1;
             exits.conditional += usize::from(flow.condition.is_some());
             exits.otherwise += usize::from(flow.is_default);
         }
         let mut thinning_splits = Vec::new();
-        for (index, &activity) in (first_node..).zip(activities) {
+        for (index, &activity) in activities.iter().enumerate() {
             let node = &mut draft.nodes[index];
             let exits = exits.get(&node.id).copied().unwrap_or_default();
             let (join, split) = (self.logic(activity, "Join"), self.logic(activity, "Split"));
@@ -82,19 +81,20 @@ impl<'a> Reader<'a> {
                 Some(Logic::Or) => Join::Inclusive,
                 Some(Logic::And) => Join::Parallel,
             };
-            node.split = self.split(split, exits, activity.child("Route").is_some());
-            if activity.child("Route").is_some() {
+            let is_route = activity.child("Route").is_some();
+            node.split = self.split(split, exits, is_route);
+            if is_route {
                 node.type_name = gateway_type(node, exits);
             }
             if node.split == Split::Inclusive && split != Some(Logic::Or) && exits.conditional + exits.otherwise > 0 {
                 thinning_splits.push(index);
             }
-            let may_take_none = split == Some(Logic::And) || (exits.all == 1 && activity.child("Route").is_none());
+            let may_take_none = split == Some(Logic::And) || (exits.all == 1 && !is_route);
             if exits.all > 0 && exits.conditional == exits.all && (may_take_none || drawn_ends.contains(&*node.id)) {
                 end_when_no_condition_holds(draft, index);
             }
         }
-        thinning_splits
+        relax_starved_joins(draft, &thinning_splits);
     }
 
     fn split(&self, logic: Option<Logic>, exits: Exits, is_route: bool) -> Split {
@@ -113,6 +113,7 @@ impl<'a> Reader<'a> {
 
     /// What the activity's restriction says about this side, or else its gateway type.
     fn logic(&mut self, activity: Element<'a>, side: &'a str) -> Option<Logic> {
+        const FIX: &str = "use Exclusive (XOR), Inclusive (OR) or Parallel (AND)";
         let stated =
             |element: Option<Element<'a>>, name| element.and_then(|element| Some((element, element.attribute(name)?)));
         let (element, word) =
@@ -122,18 +123,9 @@ impl<'a> Reader<'a> {
             "OR" | "INCLUSIVE" => return Some(Logic::Or),
             "AND" | "PARALLEL" => return Some(Logic::And),
             "COMPLEX" | "XOREVENT" | "EXCLUSIVEEVENT" => {
-                self.report.unsupported(
-                    element,
-                    format_args!("the gateway type {word}"),
-                    "use Exclusive, Inclusive or Parallel",
-                );
+                self.report.unsupported(element, format_args!("the gateway type {word}"), FIX);
             }
-            _ => self.report.error(
-                element,
-                Code::InvalidValue,
-                format!("'{word}' is not a gateway type"),
-                "write XOR or AND",
-            ),
+            _ => self.report.error(element, Code::InvalidValue, format!("'{word}' is not a gateway type"), FIX),
         }
         Some(Logic::Or)
     }
@@ -162,7 +154,7 @@ fn end_when_no_condition_holds(draft: &mut Draft, index: usize) {
 }
 
 /// An AND join waits only for the branches that an AND split with conditions has really started.
-pub(super) fn relax_starved_joins(draft: &mut Draft, thinning_splits: &[usize]) {
+fn relax_starved_joins(draft: &mut Draft, thinning_splits: &[usize]) {
     let mut successors: HashMap<_, Vec<_>> = HashMap::default();
     for flow in &draft.flows {
         successors.entry(&flow.source).or_default().push(&flow.target);

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use ontide_expr::Name;
-use ontide_model::{Code, Kind, Node};
+use ontide_model::{Code, Kind};
 
 use super::{Declared, Reader, event};
 use crate::draft::{Draft, Links};
@@ -26,12 +26,11 @@ impl<'a> Reader<'a> {
         let mut performs: HashMap<Name, Vec<Name>> = HashMap::default();
         let mut copies: HashMap<Option<&str>, usize> = HashMap::default();
         let mut scopes = vec![Scope { content: process, block: None, outer: None, copy: 1 }];
-        let mut thinning_splits = Vec::new();
         let mut current = 0;
         while let Some(scope) = scopes.get(current) {
-            let first_node = draft.nodes.len();
-            let members = self.scope(scope, &mut draft, &mut thinning_splits);
-            for (activity, node) in members.into_iter().zip(&mut draft.nodes[first_node..]) {
+            let parent = scope.block.as_ref().map(|(_, id)| id.clone());
+            let (mut content, members) = self.scope(scope);
+            for (activity, node) in members.into_iter().zip(&mut content.nodes) {
                 for performer in activity.performers() {
                     performs.entry(performer.text().into()).or_default().push(node.id.clone());
                 }
@@ -51,15 +50,15 @@ impl<'a> Reader<'a> {
                     None => node.kind = Kind::Unsupported,
                 }
             }
+            draft.absorb(content, parent.as_ref());
             current += 1;
         }
-        super::routing::relax_starved_joins(&mut draft, &thinning_splits);
         (draft, performs)
     }
 
-    /// Gives the activities that became nodes, and adds its conditional AND splits to `thinning_splits`.
-    fn scope(&mut self, scope: &Scope<'a>, draft: &mut Draft, thinning_splits: &mut Vec<usize>) -> Vec<Element<'a>> {
-        let (first_node, first_flow) = (draft.nodes.len(), draft.flows.len());
+    /// Also gives the activities that became its first nodes.
+    fn scope(&mut self, scope: &Scope<'a>) -> (Draft, Vec<Element<'a>>) {
+        let mut draft = Draft::default();
         let transitions: Vec<_> = scope.content.list("Transitions", "Transition").collect();
         let entered: HashSet<_> = transitions.iter().filter_map(|transition| transition.attribute("To")).collect();
         let mut links = Links::default();
@@ -73,13 +72,14 @@ impl<'a> Reader<'a> {
             members.push(activity);
         }
         let holder = scope.block.as_ref().map_or(scope.content, |(block, _)| *block);
-        draft.flows.extend(self.transitions(&transitions, &members));
-        let drawn_ends = marked_activities(holder, "End").collect();
-        thinning_splits.extend(self.route(&members, draft, (first_node, first_flow), &drawn_ends));
+        draft.flows = self.transitions(&transitions, &members);
         draft.join_links(&links, &mut self.report.findings);
-        start(scope, holder, draft, (first_node, first_flow));
-        adopt(scope, draft, (first_node, first_flow));
-        members
+        self.route(&members, &mut draft, &marked_activities(holder, "End").collect());
+        start(scope, holder, &mut draft);
+        if scope.copy > 1 {
+            number_ids(&mut draft, scope.copy);
+        }
+        (draft, members)
     }
 
     fn activity_set(&mut self, activity: Element<'a>, scopes: &[Scope<'a>], current: usize) -> Option<Element<'a>> {
@@ -105,10 +105,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn start(scope: &Scope, holder: Element, draft: &mut Draft, (first_node, first_flow): (usize, usize)) {
+fn start(scope: &Scope, holder: Element, draft: &mut Draft) {
     let chosen = scope.block.as_ref().and_then(|(block, _)| block.child("BlockActivity")?.attribute("StartActivityId"));
     let chosen = chosen.or_else(|| scope.content.attribute("DefaultStartActivityId"));
-    let nodes = &mut draft.nodes[first_node..];
+    let nodes = &mut draft.nodes;
     if let Some(node) = nodes.iter_mut().find(|node| Some(&*node.id) == chosen) {
         node.initial = true;
     } else if nodes.iter().any(|node| node.type_name == "startEvent") {
@@ -116,7 +116,7 @@ fn start(scope: &Scope, holder: Element, draft: &mut Draft, (first_node, first_f
     } else {
         let drawn: HashSet<_> = marked_activities(holder, "Start").collect();
         nodes.iter_mut().for_each(|node| node.initial = drawn.contains(&*node.id));
-        draft.start_at_sources(first_node, first_flow);
+        draft.start_at_sources();
     }
 }
 
@@ -135,21 +135,16 @@ fn marked_activities<'a>(holder: Element<'a>, end: &str) -> impl Iterator<Item =
     })
 }
 
-/// Puts the scope's nodes into their sub-process. In a second copy of an activity set, ids end in `#2`, and so on.
-fn adopt(scope: &Scope, draft: &mut Draft, (first_node, first_flow): (usize, usize)) {
-    let rename = |id: &mut Name| {
-        if scope.copy > 1 {
-            *id = format!("{id}#{}", scope.copy).into();
-        }
-    };
-    for Node { id, parent, kind, .. } in &mut draft.nodes[first_node..] {
-        *parent = scope.block.as_ref().map(|(_, id)| id.clone());
-        rename(id);
-        if let Kind::Boundary(boundary) = kind {
+/// Ids are unique in a process, so those in the second copy of an activity set end in `#2`, and so on.
+fn number_ids(draft: &mut Draft, copy: usize) {
+    let rename = |id: &mut Name| *id = format!("{id}#{copy}").into();
+    for node in &mut draft.nodes {
+        rename(&mut node.id);
+        if let Kind::Boundary(boundary) = &mut node.kind {
             rename(&mut boundary.host);
         }
     }
-    for flow in &mut draft.flows[first_flow..] {
+    for flow in &mut draft.flows {
         [&mut flow.id, &mut flow.source, &mut flow.target].into_iter().for_each(rename);
     }
 }

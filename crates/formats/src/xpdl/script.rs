@@ -42,7 +42,8 @@ impl<'a> Reader<'a> {
         let inner = condition.children("Expression").chain(condition.children("Xpression"));
         let holder = inner.filter(|expression| !expression.text().is_empty()).last().unwrap_or(condition);
         let text = holder.text();
-        if is_name(&text) && !matches!(&*text, "true" | "false") && !self.is_datum(&text) {
+        let is_stray_word = is_name(&text) && !matches!(&*text, "true" | "false") && !self.is_datum(&text);
+        if is_stray_word && self.other_language(holder).is_none_or(is_java) {
             let message =
                 format!("'{text}' is not a data field, so the condition fails unless a variable has that name");
             self.report.warn(holder, Code::UnknownReference, message, "declare the field, or write a comparison");

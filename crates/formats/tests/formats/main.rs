@@ -1,0 +1,10 @@
+//! The readers, through `ontide_formats::read`.
+
+mod bpmn_findings;
+mod bpmn_model;
+mod corpus;
+mod mutation;
+mod support;
+mod xml;
+mod xpdl_activities;
+mod xpdl_routing;
