@@ -1,9 +1,18 @@
-//! Values, and the expressions and scripts that compute them. Nothing here does I/O or reads a clock.
+//! Values, and the expressions and scripts that compute them. Nothing here does I/O, and no value
+//! depends on the machine's clock.
 
+mod execution;
+mod expression;
 mod host;
+mod javascript;
+mod juel;
+mod limits;
+#[cfg(test)]
+mod testing;
 mod time;
 mod value;
 
+pub use expression::Expression;
 pub use host::{Error, Fact, Host, Reach, SyntaxError};
 pub use time::{Period, Time};
 pub use value::{File, Object, Value};

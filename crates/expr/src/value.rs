@@ -126,6 +126,15 @@ impl Value {
         }
     }
 
+    /// The text of a value that holds JSON.
+    pub(crate) fn json_text(&self) -> Option<&str> {
+        match self {
+            Self::Json(text) => Some(text),
+            Self::Object(object) if object.is_json() => Some(&object.text),
+            _ => None,
+        }
+    }
+
     pub fn as_whole(&self) -> Option<i64> {
         match *self {
             Self::Short(number) => Some(number.into()),
