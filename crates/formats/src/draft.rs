@@ -1,4 +1,4 @@
-//! The nodes and flows of a process or sub-process while it is read, and the steps that both notations take to finish them.
+//! The nodes and flows of a (sub-)process while it is read, and the steps that both notations take to finish them.
 
 use foldhash::{HashMap, HashSet};
 use ontide_expr::{Expression, Name};

@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
     fn checked_juel(&mut self, at: Element, parsed: Result<Expression, SyntaxError>) -> Expression {
         let expression = self.report.parsed(at, parsed, "JUEL");
         if let Some(bean) = expression.beans().first() {
-            let message = format!("'{bean}' looks like a Java bean, and the expression fails unless it is a variable");
+            let message = format!("'{bean}' seems to need Java, and then the expression fails when it runs");
             self.report.warn(at, Code::Unsupported, message, "let a worker compute the value beforehand");
         }
         expression
@@ -70,6 +70,10 @@ impl<'a> Reader<'a> {
             None if file_language.is_some_and(is_javascript) => self.script(element, "javascript", &text),
             _ => match (Expression::juel(&text), language.or(file_language)) {
                 (Err(_), Some(declared)) if !is_juel(declared) => self.other_language(element, declared),
+                // A function such as `bpmn:getDataObject` is of XPath, though it parses as JUEL too.
+                (Ok(parsed), _) if parsed.beans().iter().any(|name| name.contains(":getData")) => {
+                    self.other_language(element, "XPath")
+                }
                 (parsed, _) => self.checked_juel(element, parsed),
             },
         })

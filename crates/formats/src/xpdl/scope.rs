@@ -120,7 +120,7 @@ fn start(scope: &Scope, holder: Element, draft: &mut Draft) {
     }
 }
 
-/// XPDL 1.0 has no start or end events, so Together's editor notes which activities its `Start` and `End` circles touch.
+/// XPDL 1.0 has no events, so the Together editor notes which activities its `Start` and `End` circles touch.
 fn marked_activities<'a>(holder: Element<'a>, end: &str) -> impl Iterator<Item = &'a str> {
     let capitals = end.to_uppercase();
     let listed = [format!("{end}OfWorkflow"), format!("{end}OfBlock")];

@@ -40,6 +40,7 @@ fn what_cannot_run_is_named() {
         (&extended("parallelGateway", "<o:field id='x'/>"), "o:field"),
         (&timer("<timeCycle>R3/PT1H</timeCycle>"), "timer cycle"),
         (&guarded("<conditionExpression>= n > 1</conditionExpression>"), "FEEL"),
+        (&guarded("<conditionExpression>bpmn:getDataObject('ok')</conditionExpression>"), "XPath"),
         (&guarded("<conditionExpression language='js' c:resource='rule.js'/>"), "c:resource"),
     ] {
         assert_only(&bpmn(content), Severity::Error, Code::Unsupported, "a", words);
@@ -85,6 +86,7 @@ fn what_camunda_runs_all_the_same_is_a_warning() {
     for (content, code, words) in [
         ("<task id='a'><standardLoopCharacteristics/></task>", Code::Missing, "runs once"),
         ("<task id='a' c:jobPriority='3'/>", Code::Unsupported, "c:jobPriority has no effect"),
+        (&guarded("<conditionExpression>${stock.covers(n)}</conditionExpression>"), Code::Unsupported, "'stock'"),
         ("<exclusiveGateway id='a' default='gone'/>", Code::UnknownReference, "'gone'"),
         (
             "<endEvent id='e'/><task id='t'/><sequenceFlow id='a' sourceRef='e' targetRef='e'/>",
