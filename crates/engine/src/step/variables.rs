@@ -1,0 +1,185 @@
+//! Variables and their scopes. A write goes to the nearest scope that has the name, and else to the instance.
+
+use std::sync::Arc;
+
+use ontide_expr::{Expression, Name, Reach, Value};
+
+use super::{Place, Step, check_name};
+use crate::{Assignment, Error, Event, Held, Id, Variable, View};
+
+pub const MAX_VALUE_BYTES: usize = 32 << 20;
+
+impl Step<'_> {
+    pub(super) fn change_variables(
+        &mut self,
+        scope: Id,
+        set: &[Assignment],
+        delete: &[Name],
+        reach: Reach,
+    ) -> Result<(), Error> {
+        let instance = match self.state.token(scope)?.filter(|token| token.is_live()) {
+            Some(token) => token.instance,
+            None => self.running_instance(scope)?.id,
+        };
+        self.open_root()?;
+        self.assign_all(instance, scope, set, reach)?;
+        delete.iter().try_for_each(|name| self.delete_variable(instance, scope, name, reach))
+    }
+
+    pub(super) fn map_inputs(&mut self, place: &Place, token: Id) -> Result<(), Error> {
+        let mut inputs = place.node().inputs.iter();
+        inputs.try_for_each(|input| {
+            self.copy(place, token, &input.source, (place.instance, token), &input.target, Reach::Local)
+        })
+    }
+
+    pub(super) fn map_outputs(&mut self, place: &Place, token: Id) -> Result<(), Error> {
+        let outside = (place.instance, place.scope);
+        let mut outputs = place.node().outputs.iter();
+        outputs.try_for_each(|output| self.copy(place, token, &output.source, outside, &output.target, Reach::Visible))
+    }
+
+    /// Evaluates `source` in `scope` and writes it to `target`, as seen from an instance and a scope in that.
+    /// A plain variable is copied by reference, so a large value is neither loaded nor stored again.
+    pub(super) fn copy(
+        &mut self,
+        place: &Place,
+        scope: Id,
+        source: &Expression,
+        (target_instance, target_scope): (Id, Id),
+        target: &str,
+        reach: Reach,
+    ) -> Result<(), Error> {
+        let held = match source.as_variable() {
+            Some(name) => self.read_or_null(place.instance, scope, name, Reach::Visible)?,
+            None => {
+                let value = self.evaluate(place, scope, source)?;
+                self.hold(target, value).map_err(|error| blame(place, error))?
+            }
+        };
+        self.spend(super::VISIT_COST / 4, &place.node().id)?;
+        self.write(target_instance, target_scope, target, held, reach).map_err(|error| blame(place, error))
+    }
+
+    pub(super) fn assign_all(
+        &mut self,
+        instance: Id,
+        scope: Id,
+        all: &[Assignment],
+        reach: Reach,
+    ) -> Result<(), Error> {
+        for Assignment { name, value, transient } in all {
+            if *transient {
+                let scope = if reach == Reach::Local { scope } else { instance };
+                self.transient.insert((scope, name.clone()), value.clone());
+            } else {
+                self.set_variable(instance, scope, name, value.clone(), reach)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_variable(
+        &mut self,
+        instance: Id,
+        scope: Id,
+        name: &str,
+        value: Value,
+        reach: Reach,
+    ) -> Result<(), Error> {
+        let held = self.hold(name, value)?;
+        self.write(instance, scope, name, held, reach)
+    }
+
+    pub(super) fn write(
+        &mut self,
+        instance: Id,
+        scope: Id,
+        name: &str,
+        value: Held,
+        reach: Reach,
+    ) -> Result<(), Error> {
+        check_name("name of a variable", name).map_err(Error::Refused)?;
+        // A transient value that is copied on has not been sized yet.
+        let value = if let Held::Inline(value) = value { self.hold(name, value)? } else { value };
+        let (scope, existing) = self.owner(instance, scope, name, reach)?;
+        let name = Name::from(name);
+        let (id, created) = match existing {
+            Some(variable) => (variable.id, variable.created),
+            None => (self.new_id()?, self.context.now),
+        };
+        if scope != instance {
+            self.token_mut(scope)?.has_variables = true;
+        }
+        self.transient.remove(&(scope, name.clone()));
+        self.record(scope, Event::VariableSet { name: name.clone(), value: value.clone() });
+        let variable = Variable { id, instance, scope, name: name.clone(), value, created, deleted: false };
+        self.state.changes.variables.insert((scope, name), variable);
+        Ok(())
+    }
+
+    pub(super) fn delete_variable(&mut self, instance: Id, scope: Id, name: &str, reach: Reach) -> Result<(), Error> {
+        let (scope, existing) = self.owner(instance, scope, name, reach)?;
+        self.transient.remove(&(scope, name.into()));
+        if let Some(variable) = existing.filter(|variable| !variable.deleted) {
+            self.record(scope, Event::VariableDeleted { name: variable.name.clone() });
+            self.state.changes.variables.insert((scope, name.into()), Variable { deleted: true, ..variable });
+        }
+        Ok(())
+    }
+
+    pub(super) fn read(&self, instance: Id, scope: Id, name: &str, reach: Reach) -> Result<Option<Held>, Error> {
+        let (scope, variable) = self.owner(instance, scope, name, reach)?;
+        Ok(match self.transient_value(scope, name) {
+            Some(value) => Some(Held::Inline(value.clone())),
+            None => variable.filter(|variable| !variable.deleted).map(|variable| variable.value),
+        })
+    }
+
+    pub(super) fn read_or_null(&self, instance: Id, scope: Id, name: &str, reach: Reach) -> Result<Held, Error> {
+        Ok(self.read(instance, scope, name, reach)?.unwrap_or(Held::Inline(Value::Null)))
+    }
+
+    /// The scope that has the name or would get it, and its record there, which may be a deleted one.
+    fn owner(&self, instance: Id, mut scope: Id, name: &str, reach: Reach) -> Result<(Id, Option<Variable>), Error> {
+        while scope != instance {
+            let token = self.state.existing_token(scope)?;
+            let variable = if token.has_variables { self.state.variable(scope, name)? } else { None };
+            let is_here = variable.as_ref().is_some_and(|variable| !variable.deleted);
+            if is_here || reach == Reach::Local || self.transient_value(scope, name).is_some() {
+                return Ok((scope, variable));
+            }
+            scope = token.scope;
+        }
+        Ok((instance, self.state.variable(instance, name)?))
+    }
+
+    fn transient_value(&self, scope: Id, name: &str) -> Option<&Value> {
+        if self.transient.is_empty() { None } else { self.transient.get(&(scope, name.into())) }
+    }
+
+    pub(super) fn hold(&mut self, name: &str, value: Value) -> Result<Held, Error> {
+        let bytes = value.content_size();
+        if bytes <= Held::INLINE_BYTES {
+            return Ok(Held::Inline(value));
+        }
+        if bytes > MAX_VALUE_BYTES {
+            return Err(Error::Refused(format!("'{name}' has {bytes} bytes, but a value may have {MAX_VALUE_BYTES}")));
+        }
+        let (id, type_name) = (self.new_id()?, value.type_name().into());
+        self.state.changes.large_values.insert(id, Arc::new(value));
+        Ok(Held::Apart { id, type_name, bytes })
+    }
+
+    pub(super) fn load(&mut self, held: Held, element: &Name) -> Result<Value, Error> {
+        if let Held::Apart { bytes, .. } = held {
+            self.spend(bytes as u64 / 4, element)?;
+        }
+        self.state.value(held)
+    }
+}
+
+/// A value that is refused is the model's fault, not the caller's, when the model computed it.
+pub(super) fn blame(place: &Place, error: Error) -> Error {
+    if let Error::Refused(message) = error { place.failed(message) } else { error }
+}
