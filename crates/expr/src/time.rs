@@ -3,12 +3,12 @@
 use std::{fmt, str::FromStr};
 
 use jiff::{Span, Timestamp, fmt::temporal::Pieces, tz::Offset};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::SyntaxError;
 
 /// Milliseconds since 1970.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(transparent)]
 pub struct Time(pub i64);
 
@@ -34,6 +34,13 @@ impl fmt::Display for Time {
         let nearest = if self.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
         let instant = Timestamp::from_millisecond(self.0).unwrap_or(nearest);
         write!(out, "{:.3}+0000", Offset::UTC.to_datetime(instant))
+    }
+}
+
+/// Text in JSON, and a number in storage.
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() { out.collect_str(self) } else { out.serialize_i64(self.0) }
     }
 }
 

@@ -11,6 +11,11 @@ use ontide_model::{Code, Finding, Package};
 
 pub use xml::MAX_FILE_BYTES;
 
+/// The text of a file, in whichever encoding it states.
+pub fn text(bytes: &[u8]) -> Result<String, Box<Finding>> {
+    xml::decode(bytes)
+}
+
 /// Reads BPMN or XPDL, whichever the content is. The faults of a model are among the package's findings;
 /// an `Err` means that the file could not become a model at all.
 pub fn read(bytes: &[u8]) -> Result<Package, Box<Finding>> {

@@ -15,6 +15,14 @@ pub struct Field {
     pub read_only: bool,
 }
 
+impl Field {
+    /// The default if it needs no instance to be worked out, and else null.
+    pub fn constant_default(&self) -> Value {
+        let constant = self.default.as_ref().and_then(Expression::as_constant);
+        constant.and_then(|value| self.kind.convert(value.clone()).ok()).unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum FieldType {
     /// A structure, or a type that the model does not state.

@@ -176,7 +176,7 @@ impl CommitLoop {
                     outcome => {
                         let receipt = outcome.and_then(|changes| {
                             batch.changes.absorb(changes);
-                            work.receipt(&batch)
+                            work.receipt(&batch, catalog)
                         });
                         self.applied.push((work, receipt));
                     }

@@ -1,8 +1,13 @@
 //! One command on its way through the commit loop.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
-use ontide_engine::{Action, Changes, Command, Context, Error, Held, Id, Instance, View, visible_variables};
+use ontide_engine::{
+    Action, Catalog, Changes, Command, Context, Definition, Error, Held, Id, Instance, View, visible_variables,
+};
 use ontide_expr::Name;
 use tokio::sync::oneshot;
 
@@ -18,7 +23,7 @@ pub enum Wanted {
 
 #[derive(Debug, Default)]
 pub struct Receipt {
-    pub instance: Option<Instance>,
+    pub instance: Option<(Instance, Arc<Definition>)>,
     pub variables: Vec<(Name, Held)>,
 }
 
@@ -57,7 +62,7 @@ impl Work {
         catch_unwind(AssertUnwindSafe(|| ontide_engine::step(context, &self.command))).unwrap_or_else(crashed)
     }
 
-    pub(crate) fn receipt(&self, after: &dyn View) -> Result<Receipt, Error> {
+    pub(crate) fn receipt(&self, after: &dyn View, catalog: &dyn Catalog) -> Result<Receipt, Error> {
         let target = self.command.target;
         let instance = if self.wanted == Wanted::Nothing { None } else { after.instance(target)? };
         let variables = match (self.wanted, &instance) {
@@ -65,6 +70,9 @@ impl Work {
             (Wanted::Variables, None) => visible_variables(after, &after.existing_token(target)?)?,
             _ => Vec::new(),
         };
+        let instance = instance
+            .map(|found| catalog.definition(found.definition).map(|definition| (found, definition)))
+            .transpose()?;
         Ok(Receipt {
             instance,
             variables: variables.into_iter().map(|variable| (variable.name, variable.value)).collect(),

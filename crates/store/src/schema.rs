@@ -29,6 +29,7 @@ pub const DEPLOYMENTS: Subject<Deployment> = subject("deployment p", "p.body", "
 pub const DEFINITIONS: Subject<DefinitionInfo> = subject("definition d", "d.body", "TRUE", "d.number");
 pub const RUNNING_INSTANCES: Subject<Instance> = subject("instance i", "i.body", "i.ended IS NULL", "i.id");
 pub const ALL_INSTANCES: Subject<Instance> = subject("instance i", "i.body", "TRUE", "i.id");
+pub const LIVE_TOKENS: Subject<Token> = subject(TOKENS, "t.body", "t.ended IS NULL", LIVE_ORDER);
 pub const OFFERED_TASKS: Subject<Token> = subject(TOKENS, "t.body", "t.offered = 1", "t.id");
 pub const EXTERNAL_TASKS: Subject<Token> =
     subject(TOKENS, "t.body", "t.ended IS NULL AND t.kind = 'worker'", LIVE_ORDER);
@@ -146,6 +147,7 @@ pub mod user_task {
     pub const NAME: Column = Column("u.name");
     pub const LOWER_CASE_NAME: Column = Column("LOWER(u.name)");
     pub const DESCRIPTION: Column = Column("u.description");
+    pub const LOWER_CASE_DESCRIPTION: Column = Column("LOWER(u.description)");
     pub const ASSIGNEE: Column = Column("u.assignee");
     pub const OWNER: Column = Column("u.owner");
     pub const PRIORITY: Column = Column("u.priority");

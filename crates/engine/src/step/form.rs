@@ -23,29 +23,22 @@ impl Step<'_> {
         fields: &[Field],
         submitted: &[Assignment],
     ) -> Result<(), Error> {
-        let refused = |name: &str, reason: String| Error::Refused(format!("the field '{name}' {reason}"));
-        let mut checked = submitted.to_vec();
+        let mut checked = converted(fields, submitted)?;
         for field in fields {
             let name = &field.name;
             let (current, is_default) = self.value_of(place, scope, field)?;
-            let value = match checked.iter_mut().find(|given| given.name == *name) {
-                Some(given) => {
-                    let converted = field.kind.convert(std::mem::take(&mut given.value));
-                    given.value = converted.map_err(|reason| refused(name, format!("is wrong: {reason}")))?;
-                    if field.read_only && given.value.to_string() != current.to_string() {
-                        return Err(refused(name, "is read-only".into()));
-                    }
-                    given.value.clone()
+            let value = match checked.iter().find(|given| given.name == *name) {
+                Some(given) if field.read_only && given.value.to_string() != current.to_string() => {
+                    return Err(refused(name, "is read-only"));
                 }
+                Some(given) => given.value.clone(),
                 None => {
-                    if is_default {
-                        checked.push(Assignment::new(name.clone(), current.clone()));
-                    }
+                    checked.extend(is_default.then(|| Assignment::new(name.clone(), current.clone())));
                     current
                 }
             };
             if field.required && (value == Value::Null || value == Value::from("")) {
-                return Err(refused(name, "is required".into()));
+                return Err(refused(name, "is required"));
             }
         }
         self.assign_all(place.instance, scope, &checked, Reach::Visible)
@@ -69,4 +62,19 @@ impl Step<'_> {
             .map(Some)
             .map_err(|reason| place.failed(format!("the default of '{}' is wrong: {reason}", field.name)))
     }
+}
+
+/// Gives each value that is meant for one of the fields the type of that field.
+pub(super) fn converted(fields: &[Field], submitted: &[Assignment]) -> Result<Vec<Assignment>, Error> {
+    let convert = |given: &Assignment| {
+        let Some(field) = fields.iter().find(|field| field.name == given.name) else { return Ok(given.clone()) };
+        let value = field.kind.convert(given.value.clone());
+        let value = value.map_err(|reason| refused(&field.name, &format!("is wrong: {reason}")))?;
+        Ok(Assignment { name: given.name.clone(), value, transient: given.transient })
+    };
+    submitted.iter().map(convert).collect()
+}
+
+fn refused(name: &str, reason: &str) -> Error {
+    Error::Refused(format!("the field '{name}' {reason}"))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ontide_expr::{Name, Reach, Value};
 
-use super::{Place, Step, check_name, flow::Move};
+use super::{Place, Step, check_name, flow::Move, form::converted};
 use crate::{Caller, Definition, End, Error, Event, Id, Instance, Outcome, Scope, Start, View, Wait, view::required};
 
 impl Step<'_> {
@@ -20,8 +20,14 @@ impl Step<'_> {
             self.assign_all(self.root, self.root, &start.variables, Reach::Local)?;
             return self.launch(&place);
         }
+        let process = &place.definition.process;
+        let form = process.start_form();
+        let variables = converted(&process.data, &start.variables)?.into_iter();
+        let (in_form, others): (Vec<_>, Vec<_>) =
+            variables.partition(|given| form.iter().any(|field| field.name == given.name));
+        self.assign_all(self.root, self.root, &others, Reach::Local)?;
         self.launch(&place)?;
-        self.submit_form(&place, self.root, place.definition.process.start_form(), &start.variables)
+        self.submit_form(&place, self.root, form, &in_form)
     }
 
     /// Gives the place of its first start event. Nothing moves until it is launched.

@@ -1,0 +1,104 @@
+//! Extractors. They accept the loose input that real clients send, and refuse the rest with a JSON error.
+
+use std::collections::BTreeMap;
+
+use axum::{
+    body::Bytes,
+    extract::{FromRequest, FromRequestParts, RawPathParams, Request},
+    http::{StatusCode, request::Parts},
+};
+use ontide_engine::{Error, Id};
+use ontide_expr::Name;
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde_json::Value as Json;
+
+use super::ApiError;
+
+pub(crate) const MAX_BODY_BYTES: usize = 64 << 20;
+
+/// A JSON body, whatever its Content-Type. No body counts as `{}`.
+pub(crate) struct Body<T>(pub(crate) T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
+        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => ApiError::too_large(),
+            _ => ApiError::invalid(rejection.body_text()),
+        })?;
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        let text = if matches!(text, b"" | b"null") { b"{}" } else { text };
+        serde_json::from_slice(text)
+            .map(Self)
+            .map_err(|error| ApiError::invalid(format!("the body is not valid: {error}")))
+    }
+}
+
+/// The query string. The values of a repeated name are joined with commas, as a list is.
+pub(crate) struct Parameters(pub(crate) BTreeMap<String, String>);
+
+impl<S: Sync> FromRequestParts<S> for Parameters {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let mut all = BTreeMap::<String, String>::new();
+        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()) {
+            all.entry(name.into()).and_modify(|list| list.extend([",", &value])).or_insert_with(|| value.to_string());
+        }
+        Ok(Self(all))
+    }
+}
+
+impl Parameters {
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub(crate) fn flag(&self, name: &str, default: bool) -> Result<bool, ApiError> {
+        self.get(name).map_or(Ok(default), |text| flag(name, text))
+    }
+
+    pub(crate) fn count(&self, name: &str) -> Result<Option<usize>, ApiError> {
+        let wrong = |_| ApiError::invalid(format!("'{name}' must be a whole number, zero or more"));
+        self.get(name).map(str::parse).transpose().map_err(wrong)
+    }
+
+    /// Whether objects are wanted as structures, as they are unless the caller says otherwise.
+    pub(crate) fn deserializes(&self) -> Result<bool, ApiError> {
+        Ok(self.flag("deserializeValues", true)? && self.flag("deserializeValue", true)?)
+    }
+}
+
+pub(crate) fn flag(name: &str, text: &str) -> Result<bool, ApiError> {
+    text.trim()
+        .to_lowercase()
+        .parse()
+        .map_err(|_| ApiError::invalid(format!("'{name}' must be true or false, not '{text}'")))
+}
+
+/// The first parameter of the path.
+pub(crate) struct PathId(pub(crate) Id);
+
+impl<S: Send + Sync> FromRequestParts<S> for PathId {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
+        let path = RawPathParams::from_request_parts(parts, state).await.map_err(ApiError::invalid)?;
+        let text = path.iter().next().map_or("", |(_, text)| text);
+        Ok(Self(text.parse().map_err(|_| Error::not_found("resource", text))?))
+    }
+}
+
+/// Text that a client may also send as a number, as the Python worker does with its id.
+pub(crate) struct Text(pub(crate) Name);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match Json::deserialize(input)? {
+            Json::String(text) => Ok(Self(text.into())),
+            Json::Number(number) => Ok(Self(number.to_string().into())),
+            other => Err(serde::de::Error::custom(format!("expected text, not {other}"))),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `/job`: timers and asynchronous continuations.
+
+use axum::{
+    Router,
+    extract::State,
+    routing::{post, put},
+};
+use ontide_engine::{Action, Token};
+use ontide_runtime::{Runtime, now};
+use ontide_store::{
+    Condition, Operator,
+    schema::{JOBS, token},
+};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::{
+    Placed,
+    filter::{Argument, Filtered, instance_sort, of_token},
+    list::{Listing, nothing_implied},
+    perform,
+};
+use crate::http::{ApiError, Body, PathId, Reply};
+
+pub(super) fn routes() -> Router<Runtime> {
+    LIST.routes("/job")
+        .route("/job/{id}", LIST.one(token::ID, "job"))
+        .route(
+            "/job/{id}/execute",
+            post(async |State(runtime), PathId(id)| perform(&runtime, id, Action::RunJob).await),
+        )
+        .route("/job/{id}/retries", put(set_retries))
+}
+
+static LIST: Listing<Token> = Listing {
+    subject: &JOBS,
+    filter,
+    implied: nothing_implied,
+    sort: |key| match key {
+        "jobId" | "executionId" => Some(token::ID),
+        "jobRetries" => Some(token::RETRIES),
+        "jobDueDate" => Some(token::DUE),
+        _ => instance_sort(key),
+    },
+    write: |page| page.each_placed(render),
+};
+
+fn filter(argument: &Argument<'_>) -> Filtered {
+    let has_failed = !Condition::Null(token::ERROR);
+    match argument.name {
+        "jobId" | "jobIds" => argument.ids(token::ID),
+        "timers" => argument.holds(token::IS_TIMER),
+        "messages" => argument.when(!Condition::Holds(token::IS_TIMER)),
+        "executable" => argument.when(Condition::All(vec![
+            Condition::Holds(token::HAS_RETRIES),
+            token::DUE.compared(Operator::AtMost, now()),
+        ])),
+        "withException" => argument.when(has_failed),
+        "exceptionMessage" => argument.equals(token::ERROR),
+        "failedActivityId" => Ok(Condition::All(vec![has_failed, argument.equals(token::ELEMENT)?])),
+        _ => of_token(argument),
+    }
+}
+
+fn render(&Placed { record: token, instance, definition }: &Placed<'_, Token>) -> Option<Json> {
+    let job = token.job()?;
+    Some(json!({
+        "id": token.id,
+        "jobDefinitionId": null,
+        "dueDate": job.due,
+        "createTime": token.started,
+        "processInstanceId": instance.id,
+        "executionId": token.id,
+        "processDefinitionId": definition.info.id,
+        "processDefinitionKey": definition.info.key,
+        "retries": job.attempts.retries,
+        "exceptionMessage": job.attempts.error_message,
+        "failedActivityId": job.attempts.error_message.as_ref().map(|_| &token.element),
+        "suspended": token.suspended,
+        "priority": 0,
+        "tenantId": null,
+        "batchId": null,
+    }))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Retries {
+    retries: u32,
+    due_date: Option<String>,
+}
+
+pub(super) async fn set_retries(
+    State(runtime): State<Runtime>,
+    PathId(id): PathId,
+    Body(body): Body<Retries>,
+) -> Reply {
+    if body.due_date.is_some() {
+        return Err(ApiError::unsupported("'dueDate' when setting retries"));
+    }
+    perform(&runtime, id, Action::SetRetries(body.retries)).await
+}
