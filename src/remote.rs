@@ -106,7 +106,8 @@ impl Remote {
     }
 
     fn retry(&self, id: &str, retries: u32) -> Result<()> {
-        let incident = self.client.get(&path("incident", id, ""), &[])?;
+        let shown = self.client.get(&path("incident", id, ""), &[])?;
+        let incident = self.client.get(&path("incident", &plain(&shown["rootCauseIncidentId"]), ""), &[])?;
         let resource = if incident["incidentType"] == "failedJob" { "job" } else { "external-task" };
         self.client
             .put(&path(resource, &plain(&incident["configuration"]), "/retries"), &json!({"retries": retries}))?;

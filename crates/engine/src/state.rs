@@ -174,7 +174,7 @@ pub enum Held {
     Apart { id: Id, type_name: Name, bytes: usize },
 }
 
-/// A task or job that has run out of retries.
+/// A task or job that has run out of retries. Each call activity above it gets one too, so that its instance shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Incident {
     pub id: Id,
@@ -185,6 +185,12 @@ pub struct Incident {
     pub message: Option<String>,
     pub opened: Time,
     pub closed: Option<Time>,
+    /// The incident in the called instance that caused this one, or else its own id.
+    pub cause: Id,
+    /// The incident of the task or job itself.
+    pub root_cause: Id,
+    /// The incident that this one caused in the calling instance.
+    pub effect: Option<Id>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

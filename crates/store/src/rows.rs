@@ -207,11 +207,11 @@ pub(crate) fn number(value: &Value) -> Cell<'static> {
 const INCIDENT: Table = Table {
     name: "incident",
     key: &["id"],
-    fixed: &["instance", "token", "element", "kind", "message", "opened"],
+    fixed: &["instance", "token", "element", "kind", "message", "opened", "cause", "root_cause"],
     changing: &["closed", "body"],
 };
 
-fn incident(incident: &Incident) -> [Cell<'_>; 9] {
+fn incident(incident: &Incident) -> [Cell<'_>; 11] {
     [
         incident.id.into(),
         incident.instance.into(),
@@ -220,6 +220,8 @@ fn incident(incident: &Incident) -> [Cell<'_>; 9] {
         incident.kind.name().into(),
         incident.message.as_deref().into(),
         incident.opened.into(),
+        incident.cause.into(),
+        incident.root_cause.into(),
         incident.closed.into(),
         encode(incident),
     ]

@@ -186,5 +186,8 @@ pub mod incident {
     pub const KIND: Column = Column("n.kind");
     pub const MESSAGE: Column = Column("n.message");
     pub const OPENED: Column = Column("n.opened");
+    pub const CAUSE: Column = Column("n.cause");
+    pub const ROOT_CAUSE: Column = Column("n.root_cause");
+    pub const IS_ROOT_CAUSE: Column = Column("n.root_cause = n.id");
     pub const CLOSED: Column = Column("n.closed");
 }

@@ -6,6 +6,13 @@ use ontide_model::{Boundary, Kind, NodeIndex, Trigger};
 use super::{Place, Step, VISIT_COST};
 use crate::{Assignment, BusinessError, Error, Event, Id, Outcome, Purpose, Token, View, Wait};
 
+struct Catcher {
+    host: Id,
+    event: Place,
+    /// The calls that the error leaves, innermost first, each with its instance. They still pass their results out.
+    calls: Vec<(Token, Id)>,
+}
+
 impl Step<'_> {
     /// Each timer is a token inside its host, and so ends with it.
     pub(super) fn arm_boundary_timers(&mut self, place: &Place, host: Id) -> Result<(), Error> {
@@ -52,11 +59,13 @@ impl Step<'_> {
         if matches!(place.node().kind, Kind::End(_)) {
             self.end_token(thrower.clone(), Outcome::Completed)?;
         }
-        let Some((host, event)) = catcher else { return self.abandon(&place, thrower, &error.variables) };
-        if let Wait::Call(called) = host.wait {
-            self.take_results(&host, called)?;
+        let Some(Catcher { host, event, calls }) = catcher else {
+            return self.abandon(&place, thrower, &error.variables);
+        };
+        for (call, called) in calls {
+            self.take_results(&call, called)?;
         }
-        self.interrupt(self.state.existing_token(host.id)?, Outcome::Interrupted)?;
+        self.interrupt(self.state.existing_token(host)?, Outcome::Interrupted)?;
         self.assign_all(event.instance, event.scope, &error.variables, Reach::Visible)?;
         if let Kind::Boundary(boundary) = &event.node().kind
             && let Trigger::Error { code_variable, message_variable, .. } = &boundary.trigger
@@ -83,10 +92,14 @@ impl Step<'_> {
         self.replace_token(&place, 0)
     }
 
-    /// The innermost activity with a matching boundary event, and that event. One that names the code comes first.
-    fn find_catcher(&mut self, mut token: Token, code: &Name) -> Result<Option<(Token, Place)>, Error> {
+    /// The innermost boundary event that matches. Of those on one activity, one that names the code comes first.
+    fn find_catcher(&mut self, mut token: Token, code: &Name) -> Result<Option<Catcher>, Error> {
+        let mut calls = Vec::new();
         loop {
             self.spend(VISIT_COST / 4, &token.element)?;
+            if let Wait::Call(called) = token.wait {
+                calls.push((token.clone(), called));
+            }
             let place = self.place_of(&token)?;
             let is_round = place.node().repeat.is_some() && !matches!(token.wait, Wait::Loop(_));
             let catching = |wanted: Option<&Name>| {
@@ -95,7 +108,7 @@ impl Step<'_> {
                 })
             };
             if !is_round && let Some(event) = catching(Some(code)).or_else(|| catching(None)) {
-                return Ok(Some((token, place.at(event))));
+                return Ok(Some(Catcher { host: token.id, event: place.at(event), calls }));
             }
             let outer = if token.scope == token.instance {
                 let Some(caller) = self.state.existing_instance(token.instance)?.caller else { return Ok(None) };

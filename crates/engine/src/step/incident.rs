@@ -45,22 +45,43 @@ impl Step<'_> {
 
     fn open_incident(&mut self, token: &mut Token) -> Result<(), Error> {
         let kind = if token.job().is_some() { IncidentKind::Job } else { IncidentKind::ExternalTask };
-        let (instance, subject, element) = (token.instance, token.id, token.element.clone());
         let Some(attempts) = token.attempts_mut().filter(|attempts| attempts.incident.is_none()) else { return Ok(()) };
         let id = self.new_id()?;
         attempts.incident = Some(id);
-        let (message, opened) = (attempts.error_message.clone(), self.context.now);
-        let incident = Incident { id, instance, token: subject, element, kind, message, opened, closed: None };
-        self.state.changes.incidents.insert(id, incident);
-        self.record(subject, Event::IncidentOpened { incident: id });
-        Ok(())
+        let mut incident = Incident {
+            id,
+            message: attempts.error_message.clone(),
+            instance: token.instance,
+            token: token.id,
+            element: token.element.clone(),
+            kind,
+            opened: self.context.now,
+            closed: None,
+            cause: id,
+            root_cause: id,
+            effect: None,
+        };
+        loop {
+            let caller = self.state.existing_instance(incident.instance)?.caller;
+            let call = caller.map(|caller| self.state.existing_token(caller.token)).transpose()?;
+            incident.effect = call.as_ref().map(|_| self.new_id()).transpose()?;
+            self.record(incident.token, Event::IncidentOpened { incident: incident.id });
+            self.state.changes.incidents.insert(incident.id, incident.clone());
+            let (Some(Token { id: token, instance, element, .. }), Some(id)) = (call, incident.effect) else {
+                return Ok(());
+            };
+            incident = Incident { id, instance, token, element, cause: incident.id, ..incident };
+        }
     }
 
     pub(super) fn close_incident(&mut self, token: &mut Token) -> Result<(), Error> {
-        let Some(id) = token.attempts_mut().and_then(|attempts| attempts.incident.take()) else { return Ok(()) };
-        let incident = Incident { closed: Some(self.context.now), ..required(self.state.incident(id)?, id)? };
-        self.state.changes.incidents.insert(id, incident);
-        self.record(token.id, Event::IncidentClosed { incident: id });
+        let mut next = token.attempts_mut().and_then(|attempts| attempts.incident.take());
+        while let Some(id) = next {
+            let incident = Incident { closed: Some(self.context.now), ..required(self.state.incident(id)?, id)? };
+            next = incident.effect;
+            self.record(incident.token, Event::IncidentClosed { incident: id });
+            self.state.changes.incidents.insert(id, incident);
+        }
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use axum::{Router, extract::State};
 use ontide_engine::{Error, Incident, View};
 use ontide_runtime::Runtime;
 use ontide_store::{
-    Column, Operator,
+    Column, Condition, Operator,
     schema::{OPEN_INCIDENTS, incident},
 };
 use serde_json::{Value as Json, json};
@@ -30,21 +30,28 @@ static LIST: Listing<Incident> = Listing {
 
 fn filter(argument: &Argument<'_>) -> Filtered {
     match argument.name {
-        "incidentId" | "causeIncidentId" | "rootCauseIncidentId" => argument.ids(incident::ID),
+        "incidentId" => argument.ids(incident::ID),
+        "causeIncidentId" => argument.ids(incident::CAUSE),
+        "rootCauseIncidentId" => argument.ids(incident::ROOT_CAUSE),
         "incidentType" => argument.equals(incident::KIND),
         "incidentMessage" => argument.equals(incident::MESSAGE),
         "incidentMessageLike" => argument.like(incident::MESSAGE),
         "incidentTimestampBefore" => argument.date(incident::OPENED, Operator::Less),
         "incidentTimestampAfter" => argument.date(incident::OPENED, Operator::Greater),
         "activityId" | "failedActivityId" => argument.equals(incident::ELEMENT),
-        "executionId" | "configuration" => argument.ids(incident::TOKEN),
+        "executionId" => argument.ids(incident::TOKEN),
+        "configuration" => {
+            Ok(Condition::All(vec![Condition::Holds(incident::IS_ROOT_CAUSE), argument.ids(incident::TOKEN)?]))
+        }
         _ => of_instance(argument),
     }
 }
 
 fn sort(key: &str) -> Option<Column> {
     Some(match key {
-        "incidentId" | "causeIncidentId" | "rootCauseIncidentId" => incident::ID,
+        "incidentId" => incident::ID,
+        "causeIncidentId" => incident::CAUSE,
+        "rootCauseIncidentId" => incident::ROOT_CAUSE,
         "incidentType" => incident::KIND,
         "incidentMessage" => incident::MESSAGE,
         "incidentTimestamp" => incident::OPENED,
@@ -65,9 +72,9 @@ fn render(&Placed { record: incident, definition, .. }: &Placed<'_, Incident>) -
         "executionId": incident.token,
         "processInstanceId": incident.instance,
         "processDefinitionId": definition.info.id,
-        "causeIncidentId": incident.id,
-        "rootCauseIncidentId": incident.id,
-        "configuration": incident.token,
+        "causeIncidentId": incident.cause,
+        "rootCauseIncidentId": incident.root_cause,
+        "configuration": (incident.root_cause == incident.id).then_some(incident.token),
         "jobDefinitionId": null,
         "tenantId": null,
         "annotation": null,
@@ -76,7 +83,6 @@ fn render(&Placed { record: incident, definition, .. }: &Placed<'_, Incident>) -
 
 async fn refuse_to_delete(State(runtime): State<Runtime>, PathId(id): PathId) -> Reply {
     let incident = runtime.read(move |snapshot| snapshot.store.incident(id)).await?;
-    let incident =
-        incident.filter(|incident| incident.closed.is_none()).ok_or_else(|| Error::not_found("open incident", id))?;
-    Err(ApiError::invalid(format!("this incident closes when its task or job, {}, is given retries", incident.token)))
+    incident.filter(|incident| incident.closed.is_none()).ok_or_else(|| Error::not_found("open incident", id))?;
+    Err(ApiError::invalid("an incident closes when its task or job is given retries"))
 }

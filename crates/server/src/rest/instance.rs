@@ -53,7 +53,8 @@ pub(super) fn filter(argument: &Argument<'_>, incidents: Condition) -> Filtered 
         }
         "rootProcessInstances" => argument.when(Condition::Null(instance::CALLER)),
         "leafProcessInstances" => argument.holds(instance::IS_LEAF),
-        "withIncident" | "withIncidents" | "withRootIncidents" => argument.when(with_incident(Ok(Condition::ALWAYS))?),
+        "withRootIncidents" => argument.when(with_incident(Ok(Condition::Holds(incident::IS_ROOT_CAUSE)))?),
+        "withIncident" | "withIncidents" => argument.when(with_incident(Ok(Condition::ALWAYS))?),
         "incidentId" | "incidentIdIn" => with_incident(argument.ids(incident::ID)),
         "incidentType" => with_incident(argument.equals(incident::KIND)),
         "incidentMessage" => with_incident(argument.equals(incident::MESSAGE)),

@@ -60,7 +60,8 @@ CREATE TABLE large_value (id BLOB PRIMARY KEY, body BLOB NOT NULL);
 
 CREATE TABLE incident (
     id BLOB PRIMARY KEY, instance BLOB NOT NULL, token BLOB NOT NULL, element TEXT NOT NULL, kind TEXT NOT NULL,
-    message TEXT, opened INTEGER NOT NULL, closed INTEGER, body BLOB NOT NULL
+    message TEXT, opened INTEGER NOT NULL, cause BLOB NOT NULL, root_cause BLOB NOT NULL,
+    closed INTEGER, body BLOB NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX incident_open ON incident (id, closed) WHERE closed IS NULL;
 
