@@ -28,14 +28,14 @@ impl Trail {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), Error> {
         for (batch, entries) in snapshot.store.audit(self.root, self.last_batch, usize::MAX)? {
             self.last_batch = batch;
-            for (subject, event) in entries.into_iter().flat_map(|entry| entry.events) {
+            for (subject, event) in entries.iter().flat_map(|entry| entry.events(self.root)) {
                 match event {
                     Event::ActivityEnded { element, outcome: Outcome::Completed } => {
                         let definition =
                             snapshot.catalog.definition(snapshot.store.existing_token(subject)?.definition)?;
-                        let name = definition.process.graph.node(&element).and_then(|node| node.name.as_ref());
-                        diagnose(format!("✓ {}", name.unwrap_or(&element).replace(['\r', '\n'], " ")));
-                        self.completed.push(element);
+                        let name = definition.process.graph.node(element).and_then(|node| node.name.as_ref());
+                        diagnose(format!("✓ {}", name.unwrap_or(element).replace(['\r', '\n'], " ")));
+                        self.completed.push(element.clone());
                     }
                     Event::ErrorThrown { code, caught: false } => {
                         self.uncaught_error = Some(format!("nothing caught the error '{code}'"));

@@ -9,8 +9,15 @@ use crate::{Held, Id, Outcome};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AuditEntry {
     pub at: Time,
+    /// Each with the serial number of its subject. The rest of that id is the root's.
+    pub(crate) events: Vec<(u32, Event)>,
+}
+
+impl AuditEntry {
     /// Each event with its subject: the instance or token that it happened to.
-    pub events: Vec<(Id, Event)>,
+    pub fn events(&self, root: Id) -> impl Iterator<Item = (Id, &Event)> {
+        self.events.iter().map(move |(serial, event)| (root.with_serial(*serial), event))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

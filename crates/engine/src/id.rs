@@ -45,6 +45,10 @@ impl Id {
         Self(Uuid::from_bytes(bytes))
     }
 
+    pub(crate) fn serial(self) -> u32 {
+        self.0.as_u128() as u32
+    }
+
     #[must_use]
     pub fn with_serial(self, serial: u32) -> Self {
         Self(Uuid::from_u128(self.0.as_u128() >> 32 << 32 | u128::from(serial)))

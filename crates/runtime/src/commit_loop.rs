@@ -74,6 +74,8 @@ impl CommitLoop {
     pub(crate) fn run(mut self, mut connection: Box<dyn Connection>, inbox: &mpsc::Receiver<Request>) {
         let mut is_stopping = false;
         while !is_stopping {
+            // On few cores, this lets the thread that has just been given replies turn them into the next requests.
+            std::thread::yield_now();
             let first = inbox.recv_timeout(self.idle_time()).ok();
             for request in first.into_iter().chain(inbox.try_iter()).take(MAX_BATCH) {
                 match request {

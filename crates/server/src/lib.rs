@@ -7,18 +7,19 @@ mod rest;
 use std::io;
 
 use axum::{
-    Router,
-    extract::{DefaultBodyLimit, State},
+    Router, ServiceExt,
+    extract::{Request, State},
     http::{Method, StatusCode, Uri},
-    middleware,
+    response::IntoResponse,
     routing::get,
     serve::ListenerExt,
 };
 use ontide_runtime::Runtime;
 use serde_json::json;
 use tokio::net::TcpListener;
+use tower::Service;
 
-use crate::http::{ApiError, MAX_BODY_BYTES, Reply, guard, json_reply};
+use crate::http::{ApiError, Reply, guard, json_reply};
 
 /// Serves until `shutdown` resolves, and then until the requests under way are answered.
 pub async fn serve(
@@ -32,8 +33,17 @@ pub async fn serve(
         shutdown.await;
         runtime.release_polls();
     };
-    // Made into a service once. Serving the router itself would rebuild it for each connection.
-    axum::serve(listener, router.into_make_service()).with_graceful_shutdown(released).await
+    // Around the router, the guard costs less than as a layer in it.
+    let guarded = tower::service_fn(move |request: Request| {
+        let routed = guard(&request).map(|()| router.clone().call(request));
+        async move {
+            match routed {
+                Ok(reply) => reply.await,
+                Err(refusal) => Ok(refusal.into_response()),
+            }
+        }
+    });
+    axum::serve(listener, guarded.into_make_service()).with_graceful_shutdown(released).await
 }
 
 fn router(runtime: Runtime) -> Router {
@@ -45,7 +55,6 @@ fn router(runtime: Runtime) -> Router {
         .method_not_allowed_fallback(async |method: Method, uri: Uri| {
             unsupported(StatusCode::METHOD_NOT_ALLOWED, &method, &uri)
         })
-        .layer((DefaultBodyLimit::max(MAX_BODY_BYTES), middleware::map_request(guard)))
         .with_state(runtime)
 }
 

@@ -91,7 +91,7 @@ struct Step<'a> {
     /// Whether a scope may have ended under a move that is still on the agenda.
     has_interrupted: bool,
     transient: BTreeMap<(Id, Name), Value>,
-    events: Vec<(Id, Event)>,
+    events: Vec<(u32, Event)>,
     operations_left: u64,
     random: fastrand::Rng,
 }
@@ -195,7 +195,7 @@ impl<'a> Step<'a> {
     }
 
     fn record(&mut self, subject: Id, event: Event) {
-        self.events.push((subject, event));
+        self.events.push((subject.serial(), event));
     }
 
     fn spend(&mut self, operations: u64, element: &Name) -> Result<(), Error> {

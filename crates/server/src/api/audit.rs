@@ -18,7 +18,7 @@ pub(super) async fn page(State(runtime): State<Runtime>, PathId(id): PathId, par
         let next = commits.last().filter(|_| commits.len() == COMMITS_PER_PAGE).map(|(batch, _)| *batch);
         let entries = commits.iter().flat_map(|(_, entries)| entries);
         let events =
-            entries.flat_map(|entry| entry.events.iter().map(|(subject, event)| render(entry.at, *subject, event)));
+            entries.flat_map(|entry| entry.events(id).map(|(subject, event)| render(entry.at, subject, event)));
         Ok(json!({"events": events.collect::<Vec<_>>(), "next": next}))
     });
     json_reply(&read.await?)

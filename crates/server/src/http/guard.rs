@@ -9,7 +9,7 @@ use axum::{
 
 use super::{ApiError, MAX_BODY_BYTES};
 
-pub(crate) async fn guard(request: Request) -> Result<Request, ApiError> {
+pub(crate) fn guard(request: &Request) -> Result<(), ApiError> {
     let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
     let forbidden = |message: &str| Err(ApiError::new(StatusCode::FORBIDDEN, "AuthorizationException", message));
     let host = header(header::HOST);
@@ -25,7 +25,7 @@ pub(crate) async fn guard(request: Request) -> Result<Request, ApiError> {
     if header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()) > Some(MAX_BODY_BYTES) {
         return Err(ApiError::too_large());
     }
-    Ok(request)
+    Ok(())
 }
 
 fn is_loopback(host: &str) -> bool {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use axum::{
-    body::Bytes,
-    extract::{FromRequest, FromRequestParts, RawPathParams, Request},
-    http::{StatusCode, request::Parts},
+    body::to_bytes,
+    extract::{DefaultBodyLimit, FromRequest, FromRequestParts, RawPathParams, Request},
+    http::request::Parts,
 };
 use ontide_engine::{Error, Id};
 use ontide_expr::Name;
@@ -16,17 +16,20 @@ use super::ApiError;
 
 pub(crate) const MAX_BODY_BYTES: usize = 64 << 20;
 
+/// For a route that reads a multipart form.
+pub(crate) fn upload_limit() -> DefaultBodyLimit {
+    DefaultBodyLimit::max(MAX_BODY_BYTES)
+}
+
 /// A JSON body, whatever its Content-Type. No body counts as `{}`.
 pub(crate) struct Body<T>(pub(crate) T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
-        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => ApiError::too_large(),
-            _ => ApiError::invalid(rejection.body_text()),
-        })?;
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        // It also fails if the client has gone, but then nobody reads the reply.
+        let bytes = to_bytes(request.into_body(), MAX_BODY_BYTES).await.map_err(|_| ApiError::too_large())?;
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
         let text = if matches!(text, b"" | b"null") { b"{}" } else { text };
         serde_json::from_slice(text)

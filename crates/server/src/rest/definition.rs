@@ -24,8 +24,8 @@ use super::{
 use crate::http::{ApiError, Body, Reply, Text, json_reply};
 
 pub(super) fn routes() -> Router<Runtime> {
-    ["/process-definition/{id}", "/process-definition/key/{key}"].iter().fold(
-        LIST.routes("/process-definition"),
+    ["/engine-rest/process-definition/{id}", "/engine-rest/process-definition/key/{key}"].iter().fold(
+        LIST.routes("/engine-rest/process-definition"),
         |router, path| {
             router
                 .route(path, get(one))

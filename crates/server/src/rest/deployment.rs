@@ -22,14 +22,14 @@ use super::{
     filter::{Argument, Filtered, of_tenant},
     list::{Listing, nothing_implied},
 };
-use crate::http::{ApiError, PathId, Reply, download, flag, json_reply};
+use crate::http::{ApiError, PathId, Reply, download, flag, json_reply, upload_limit};
 
 pub(super) fn routes() -> Router<Runtime> {
-    LIST.routes("/deployment")
-        .route("/deployment/create", post(create))
-        .route("/deployment/{id}", LIST.one(deployment::ID, "deployment"))
-        .route("/deployment/{id}/resources", get(resources))
-        .route("/deployment/{id}/resources/{resource}/data", get(resource_data))
+    LIST.routes("/engine-rest/deployment")
+        .route("/engine-rest/deployment/create", post(create).layer(upload_limit()))
+        .route("/engine-rest/deployment/{id}", LIST.one(deployment::ID, "deployment"))
+        .route("/engine-rest/deployment/{id}/resources", get(resources))
+        .route("/engine-rest/deployment/{id}/resources/{resource}/data", get(resource_data))
 }
 
 static LIST: Listing<Deployment> = Listing {

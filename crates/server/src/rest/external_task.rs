@@ -30,17 +30,17 @@ pub(super) fn routes() -> Router<Runtime> {
             perform(&runtime, id, Action::Report { worker, report: report(body)? }).await
         })
     };
-    LIST.routes("/external-task")
-        .route("/external-task/fetchAndLock", post(super::fetch::fetch_and_lock))
-        .route("/external-task/{id}", LIST.one(token::ID, "open external task"))
-        .route("/external-task/{id}/errorDetails", get(error_details))
-        .route("/external-task/{id}/complete", reporting(WorkerBody::completed))
-        .route("/external-task/{id}/failure", reporting(WorkerBody::failed))
-        .route("/external-task/{id}/bpmnError", reporting(WorkerBody::error))
-        .route("/external-task/{id}/extendLock", reporting(WorkerBody::still_working))
-        .route("/external-task/{id}/lock", post(lock))
-        .route("/external-task/{id}/unlock", post(unlock))
-        .route("/external-task/{id}/retries", put(super::job::set_retries))
+    LIST.routes("/engine-rest/external-task")
+        .route("/engine-rest/external-task/fetchAndLock", post(super::fetch::fetch_and_lock))
+        .route("/engine-rest/external-task/{id}", LIST.one(token::ID, "open external task"))
+        .route("/engine-rest/external-task/{id}/errorDetails", get(error_details))
+        .route("/engine-rest/external-task/{id}/complete", reporting(WorkerBody::completed))
+        .route("/engine-rest/external-task/{id}/failure", reporting(WorkerBody::failed))
+        .route("/engine-rest/external-task/{id}/bpmnError", reporting(WorkerBody::error))
+        .route("/engine-rest/external-task/{id}/extendLock", reporting(WorkerBody::still_working))
+        .route("/engine-rest/external-task/{id}/lock", post(lock))
+        .route("/engine-rest/external-task/{id}/unlock", post(unlock))
+        .route("/engine-rest/external-task/{id}/retries", put(super::job::set_retries))
 }
 
 static LIST: Listing<Token> = Listing {

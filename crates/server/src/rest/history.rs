@@ -19,13 +19,13 @@ use super::{
 
 pub(super) fn routes() -> Router<Runtime> {
     Router::new()
-        .merge(INSTANCES.routes("/history/process-instance"))
-        .route("/history/process-instance/{id}", INSTANCES.one(instance::ID, "process instance"))
-        .merge(ACTIVITIES.routes("/history/activity-instance"))
-        .route("/history/activity-instance/{id}", ACTIVITIES.one(token::ID, "activity instance"))
-        .merge(TASKS.routes("/history/task"))
-        .merge(VARIABLES.routes("/history/variable-instance"))
-        .merge(CURRENT_VARIABLES.routes("/variable-instance"))
+        .merge(INSTANCES.routes("/engine-rest/history/process-instance"))
+        .route("/engine-rest/history/process-instance/{id}", INSTANCES.one(instance::ID, "process instance"))
+        .merge(ACTIVITIES.routes("/engine-rest/history/activity-instance"))
+        .route("/engine-rest/history/activity-instance/{id}", ACTIVITIES.one(token::ID, "activity instance"))
+        .merge(TASKS.routes("/engine-rest/history/task"))
+        .merge(VARIABLES.routes("/engine-rest/history/variable-instance"))
+        .merge(CURRENT_VARIABLES.routes("/engine-rest/variable-instance"))
 }
 
 static INSTANCES: Listing<Instance> = Listing {

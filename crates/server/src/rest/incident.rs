@@ -17,7 +17,8 @@ use super::{
 use crate::http::{ApiError, PathId, Reply};
 
 pub(super) fn routes() -> Router<Runtime> {
-    LIST.routes("/incident").route("/incident/{id}", LIST.one(incident::ID, "open incident").delete(refuse_to_delete))
+    LIST.routes("/engine-rest/incident")
+        .route("/engine-rest/incident/{id}", LIST.one(incident::ID, "open incident").delete(refuse_to_delete))
 }
 
 static LIST: Listing<Incident> = Listing {

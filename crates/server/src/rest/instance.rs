@@ -24,10 +24,10 @@ use super::{
 use crate::http::{ApiError, Body, Parameters, PathId, Reply, no_content};
 
 pub(super) fn routes() -> Router<Runtime> {
-    LIST.routes("/process-instance")
-        .route("/process-instance/{id}", LIST.one(instance::ID, "running process instance").delete(cancel))
-        .route("/process-instance/{id}/suspended", put(set_suspended))
-        .route("/process-instance/{id}/activity-instances", get(super::activity_tree::tree))
+    LIST.routes("/engine-rest/process-instance")
+        .route("/engine-rest/process-instance/{id}", LIST.one(instance::ID, "running process instance").delete(cancel))
+        .route("/engine-rest/process-instance/{id}/suspended", put(set_suspended))
+        .route("/engine-rest/process-instance/{id}/activity-instances", get(super::activity_tree::tree))
 }
 
 static LIST: Listing<Instance> = Listing {

@@ -23,13 +23,13 @@ use super::{
 use crate::http::{ApiError, Body, PathId, Reply};
 
 pub(super) fn routes() -> Router<Runtime> {
-    LIST.routes("/job")
-        .route("/job/{id}", LIST.one(token::ID, "job"))
+    LIST.routes("/engine-rest/job")
+        .route("/engine-rest/job/{id}", LIST.one(token::ID, "job"))
         .route(
-            "/job/{id}/execute",
+            "/engine-rest/job/{id}/execute",
             post(async |State(runtime), PathId(id)| perform(&runtime, id, Action::RunJob).await),
         )
-        .route("/job/{id}/retries", put(set_retries))
+        .route("/engine-rest/job/{id}/retries", put(set_retries))
 }
 
 static LIST: Listing<Token> = Listing {

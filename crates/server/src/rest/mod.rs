@@ -23,10 +23,11 @@ use serde_json::json;
 
 use crate::http::{Reply, json_reply, no_content};
 
+/// Paths are written in full, because nesting routers would rewrite the URI of every request.
 pub(crate) fn routes() -> Router<Runtime> {
-    let resources = Router::new()
-        .route("/version", get(async || json_reply(&json!({"version": env!("CARGO_PKG_VERSION")}))))
-        .route("/engine", get(async || json_reply(&json!([{"name": "default"}]))))
+    Router::new()
+        .route("/engine-rest/version", get(async || json_reply(&json!({"version": env!("CARGO_PKG_VERSION")}))))
+        .route("/engine-rest/engine", get(async || json_reply(&json!([{"name": "default"}]))))
         .merge(deployment::routes())
         .merge(definition::routes())
         .merge(instance::routes())
@@ -35,8 +36,7 @@ pub(crate) fn routes() -> Router<Runtime> {
         .merge(task::routes())
         .merge(job::routes())
         .merge(incident::routes())
-        .merge(history::routes());
-    Router::new().nest("/engine-rest/engine/default", resources.clone()).nest("/engine-rest", resources)
+        .merge(history::routes())
 }
 
 /// A command whose reply is 204.

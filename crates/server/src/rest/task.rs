@@ -30,17 +30,20 @@ pub(super) fn routes() -> Router<Runtime> {
     let acting = |action: fn(TaskBody) -> Result<Action, ApiError>| {
         post(move |runtime, id, body| act(runtime, id, body, action))
     };
-    LIST.routes("/task")
-        .route("/task/{id}", LIST.one(token::ID, "open task"))
-        .route("/task/{id}/claim", acting(|body| Ok(Action::Claim(required(body.user_id, "userId")?))))
-        .route("/task/{id}/unclaim", acting(|_| Ok(Action::Assign(None))))
-        .route("/task/{id}/assignee", acting(|body| Ok(Action::Assign(body.user_id.map(|user| user.0)))))
-        .route("/task/{id}/delegate", acting(|body| Ok(Action::Delegate(required(body.user_id, "userId")?))))
-        .route("/task/{id}/resolve", acting(|body| Ok(Action::HandBack(body.variables.assignments()?))))
-        .route("/task/{id}/complete", acting(|body| body.completion(false)))
-        .route("/task/{id}/submit-form", acting(|body| body.completion(true)))
-        .route("/task/{id}/form-variables", get(super::form::of_task))
-        .route("/task/{id}/identity-links", get(identity_links))
+    LIST.routes("/engine-rest/task")
+        .route("/engine-rest/task/{id}", LIST.one(token::ID, "open task"))
+        .route("/engine-rest/task/{id}/claim", acting(|body| Ok(Action::Claim(required(body.user_id, "userId")?))))
+        .route("/engine-rest/task/{id}/unclaim", acting(|_| Ok(Action::Assign(None))))
+        .route("/engine-rest/task/{id}/assignee", acting(|body| Ok(Action::Assign(body.user_id.map(|user| user.0)))))
+        .route(
+            "/engine-rest/task/{id}/delegate",
+            acting(|body| Ok(Action::Delegate(required(body.user_id, "userId")?))),
+        )
+        .route("/engine-rest/task/{id}/resolve", acting(|body| Ok(Action::HandBack(body.variables.assignments()?))))
+        .route("/engine-rest/task/{id}/complete", acting(|body| body.completion(false)))
+        .route("/engine-rest/task/{id}/submit-form", acting(|body| body.completion(true)))
+        .route("/engine-rest/task/{id}/form-variables", get(super::form::of_task))
+        .route("/engine-rest/task/{id}/identity-links", get(identity_links))
 }
 
 static LIST: Listing<Token> = Listing {

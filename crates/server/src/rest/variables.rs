@@ -14,15 +14,15 @@ use super::{
     perform, running_instance,
     value::{Rendered, RenderedMap, Typed, Variables},
 };
-use crate::http::{ApiError, Body, Parameters, PathId, Reply, download, json_reply};
+use crate::http::{ApiError, Body, Parameters, PathId, Reply, download, json_reply, upload_limit};
 
 /// An instance id serves as an execution id, which the JavaScript client relies on to download files.
 pub(super) fn routes() -> Router<Runtime> {
     let owners = [
-        ("/process-instance/{id}/variables", Reach::Local),
-        ("/execution/{id}/localVariables", Reach::Local),
-        ("/task/{id}/localVariables", Reach::Local),
-        ("/task/{id}/variables", Reach::Visible),
+        ("/engine-rest/process-instance/{id}/variables", Reach::Local),
+        ("/engine-rest/execution/{id}/localVariables", Reach::Local),
+        ("/engine-rest/task/{id}/localVariables", Reach::Local),
+        ("/engine-rest/task/{id}/variables", Reach::Visible),
     ];
     owners.into_iter().fold(Router::new(), |router, (path, reach)| {
         let owner = move |State(runtime), PathId(scope)| Owner { runtime, scope, reach };
@@ -32,7 +32,8 @@ pub(super) fn routes() -> Router<Runtime> {
             .put(move |runtime, id, name, Body(body)| owner(runtime, id).put(named(name), body))
             .delete(move |runtime, id, name| owner(runtime, id).change(Vec::new(), vec![named(name)]));
         let data = get(move |runtime, id, name| owner(runtime, id).download(named(name)))
-            .post(move |runtime, id, name, form| owner(runtime, id).upload(named(name), form));
+            .post(move |runtime, id, name, form| owner(runtime, id).upload(named(name), form))
+            .layer(upload_limit());
         router.route(path, all).route(&format!("{path}/{{name}}"), one).route(&format!("{path}/{{name}}/data"), data)
     })
 }

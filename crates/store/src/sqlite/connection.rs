@@ -14,8 +14,8 @@ use crate::{Access, Cell, Connection, Table};
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
-    PRAGMA cache_size = -16384;
-    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA cache_size = -8192;
+    PRAGMA wal_autocheckpoint = 12000;
     PRAGMA journal_size_limit = 67108864;
     PRAGMA case_sensitive_like = ON;
 ";
