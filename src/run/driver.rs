@@ -45,8 +45,8 @@ impl<'a> Driver<'a> {
         loop {
             let root = self.root;
             let in_root = [
-                token::ID.compared(Operator::Greater, root),
-                token::ID.compared(Operator::AtMost, root.last_of_root()),
+                token::SCOPE.compared(Operator::AtLeast, root),
+                token::SCOPE.compared(Operator::AtMost, root.last_of_root()),
             ];
             let mut tokens =
                 self.runtime.read(|snapshot| snapshot.store.list(&LIVE_TOKENS, &Query::matching(in_root))).await?;

@@ -77,6 +77,17 @@ fn a_long_poll_is_answered_by_a_new_task_an_expired_lock_or_its_timeout() {
 }
 
 #[test]
+fn a_filtered_long_poll_passes_over_other_tasks_until_its_own_comes() {
+    let server = Server::with(&sequence("p", &[&timer("pause", "PT${seconds}S"), "work"]));
+    for (key, seconds) in [("early", 0.0), ("meanwhile", 0.2), ("mine", 0.4)] {
+        server.start_instance("p", key, json!({"seconds": seconds}));
+    }
+    let mut filtered = poll("work");
+    filtered["topics"][0]["businessKey"] = "mine".into();
+    assert_eq!(each(&server.post("/external-task/fetchAndLock", filtered), "businessKey"), json!(["mine"]));
+}
+
+#[test]
 fn a_worker_that_dies_in_a_long_poll_does_not_keep_the_next_task() {
     let server = Server::with(&sequence("p", &[&timer("pause", "PT0.5S"), "work"]));
     let mut dying = TcpStream::connect(server.url.split('/').nth(2).unwrap()).unwrap();

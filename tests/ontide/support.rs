@@ -259,7 +259,8 @@ pub fn corpus() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
     if !folder.is_dir() {
         assert!(std::env::var_os("CI").is_none(), "CI needs the corpus at {}", folder.display());
-        writeln!(std::io::stderr(), "skipped: there is no corpus at {}", folder.display()).unwrap();
+        // Unlike `eprintln!`, this is not captured, so a passing run shows it.
+        let _ = writeln!(std::io::stderr(), "skipped: there is no corpus at {}", folder.display());
     }
     folder.is_dir().then_some(folder)
 }

@@ -111,5 +111,5 @@ fn a_file_can_be_uploaded() {
         )
         .unwrap();
     assert_eq!(server.get(&format!("{path}/note"))["valueInfo"]["filename"], "单.json");
-    assert!(server.get(&format!("{path}/note/data")).to_string() == content);
+    assert!(server.get(&format!("{path}/note/data")) == "x".repeat(3 << 20));
 }

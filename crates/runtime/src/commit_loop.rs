@@ -143,7 +143,7 @@ impl CommitLoop {
         self.queue.extend(due.into_iter().map(|token| Work::unasked(token, Action::Wake)));
 
         let changes = self.apply_queue(&store, &readers.definitions.within(&store), now)?;
-        changes.all_tokens().filter_map(Token::offered_topic).for_each(|topic| self.dispatcher.note_offer(topic));
+        changes.all_tokens().for_each(|token| self.dispatcher.note_offer(token));
         let mut has_written = self.write(&mut store, changes)?;
 
         // Locks ride in the same commit, so a waiting worker gets a new task without a second sync.

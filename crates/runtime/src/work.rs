@@ -80,8 +80,10 @@ impl Work {
     }
 
     pub(crate) fn answer(self, result: Result<Receipt, Error>) {
-        // A caller that has left misses nothing that it could not read later.
-        let _ = self.reply.map(|reply| reply.send(result));
+        if let Some(reply) = self.reply {
+            // A caller that has left misses nothing that it could not read later.
+            let _ = reply.send(result);
+        }
     }
 }
 

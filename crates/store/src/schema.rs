@@ -19,22 +19,24 @@ const fn subject<T>(
 }
 
 const TOKENS: &str = "token t LEFT JOIN instance i ON i.id = t.instance AND t.id BETWEEN i.id AND i.root_end";
+const LIVE: &str = "token t LEFT JOIN instance i ON i.id = t.instance AND t.scope BETWEEN i.id AND i.root_end";
 const TASKS: &str = "user_task u JOIN token t ON t.id = u.id \
                      LEFT JOIN instance i ON i.id = t.instance AND u.id BETWEEN i.id AND i.root_end";
 const VARIABLES: &str = "variable v LEFT JOIN instance i ON i.id = v.instance AND v.scope BETWEEN i.id AND i.root_end";
 const INCIDENTS: &str = "incident n LEFT JOIN instance i ON i.id = n.instance AND n.id BETWEEN i.id AND i.root_end";
-const LIVE_ORDER: &str = "t.scope, t.flow, t.id";
+const LIVE_ORDER: &str = "t.kind, t.scope, t.flow, t.id";
+/// The index of live tokens begins with their kind, so a search for any of them names every kind.
+pub(crate) const IS_LIVE: &str = "t.ended IS NULL AND t.kind IN ('activity', 'worker', 'person', 'join', 'loop', 'timer', 'boundary', 'continuation')";
 
 pub const DEPLOYMENTS: Subject<Deployment> = subject("deployment p", "p.body", "TRUE", "p.id");
 pub const DEFINITIONS: Subject<DefinitionInfo> = subject("definition d", "d.body", "TRUE", "d.number");
 pub const RUNNING_INSTANCES: Subject<Instance> = subject("instance i", "i.body", "i.ended IS NULL", "i.id");
 pub const ALL_INSTANCES: Subject<Instance> = subject("instance i", "i.body", "TRUE", "i.id");
-pub const LIVE_TOKENS: Subject<Token> = subject(TOKENS, "t.body", "t.ended IS NULL", LIVE_ORDER);
+pub const LIVE_TOKENS: Subject<Token> = subject(LIVE, "t.body", IS_LIVE, LIVE_ORDER);
 pub const OFFERED_TASKS: Subject<Token> = subject(TOKENS, "t.body", "t.offered = 1", "t.id");
-pub const EXTERNAL_TASKS: Subject<Token> =
-    subject(TOKENS, "t.body", "t.ended IS NULL AND t.kind = 'worker'", LIVE_ORDER);
+pub const EXTERNAL_TASKS: Subject<Token> = subject(LIVE, "t.body", "t.ended IS NULL AND t.kind = 'worker'", LIVE_ORDER);
 pub const JOBS: Subject<Token> =
-    subject(TOKENS, "t.body", "t.ended IS NULL AND t.kind IN ('timer', 'boundary', 'continuation')", LIVE_ORDER);
+    subject(LIVE, "t.body", "t.ended IS NULL AND t.kind IN ('timer', 'boundary', 'continuation')", LIVE_ORDER);
 pub const ALL_ACTIVITIES: Subject<Token> =
     subject(TOKENS, "t.body", "t.kind IN ('activity', 'worker', 'person', 'timer')", "t.id");
 pub const OPEN_USER_TASKS: Subject<Token> = subject(TASKS, "t.body", "u.ended IS NULL", "u.id");
@@ -115,6 +117,7 @@ pub mod token {
     use super::{Column, Relation};
 
     pub const ID: Column = Column("t.id");
+    pub const SCOPE: Column = Column("t.scope");
     pub const ELEMENT: Column = Column("t.element");
     pub const ELEMENT_NAME: Column =
         Column("(SELECT e.name FROM element e WHERE e.definition = t.definition AND e.id = t.element)");
@@ -137,6 +140,7 @@ pub mod token {
     pub const IS_TIMER: Column = Column("t.kind IN ('timer', 'boundary')");
     pub const HAS_RETRIES: Column = Column("COALESCE(t.retries, 1) > 0");
 
+    pub const DEFINITION: Relation = Relation("t.definition IN (SELECT d.number FROM definition d WHERE ");
     pub const VARIABLE: Relation =
         Relation("EXISTS (SELECT 1 FROM variable v WHERE v.scope = t.id AND v.deleted = 0 AND ");
 }

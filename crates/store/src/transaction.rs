@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     Access, Cell, Connection,
     rows::{self, decode, encode},
+    schema::IS_LIVE,
 };
 
 /// Rolls back if dropped.
@@ -106,9 +107,9 @@ impl View for Transaction<'_> {
 
     fn tokens(&self, scope: Id, flow: Option<&str>) -> Result<Vec<Token>, Error> {
         let mut tokens: Vec<Token> = match flow {
-            None => self.bodies("SELECT body FROM token WHERE scope = $1 AND ended IS NULL", &[scope.into()]),
+            None => self.bodies(&format!("SELECT body FROM token t WHERE t.scope = $1 AND {IS_LIVE}"), &[scope.into()]),
             Some(flow) => {
-                let sql = "SELECT body FROM token WHERE scope = $1 AND flow = $2 AND ended IS NULL";
+                let sql = "SELECT body FROM token WHERE kind = 'join' AND scope = $1 AND flow = $2 AND ended IS NULL";
                 self.bodies(sql, &[scope.into(), flow.into()])
             }
         }?;

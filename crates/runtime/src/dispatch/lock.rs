@@ -52,6 +52,8 @@ pub(super) struct Source<'a> {
     pub(super) store: &'a Transaction<'a>,
     pub(super) catalog: &'a dyn Catalog,
     pub(super) except_roots: &'a [Id],
+    /// The only tasks that a waiting poll has not seen. A filter then need not scan the topic's backlog again.
+    pub(super) unseen: Option<&'a [Id]>,
     pub(super) now: Time,
 }
 
@@ -95,6 +97,9 @@ impl Source<'_> {
         };
         let mut conditions = vec![token::TOPIC.is(subscription.topic.to_string())];
         conditions.extend(subscription.conditions.iter().cloned().chain(self.except_roots.iter().map(outside)));
+        if let Some(unseen) = self.unseen.filter(|_| !subscription.conditions.is_empty()) {
+            conditions.push(Condition::In(token::ID, unseen.iter().map(|&id| id.into()).collect()));
+        }
         let priority = fetch.by_priority.then_some(Order { column: token::PRIORITY, descending: true });
         let order = priority.into_iter().chain([Order { column: token::STARTED, descending: fetch.newest_first }]);
         Query { conditions, order: order.collect(), skip: 0, limit: Some(limit) }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
-use ontide_engine::{Action, Catalog, Changes, Error, Id};
+use ontide_engine::{Action, Catalog, Changes, Error, Id, Token};
 use ontide_expr::{Name, Time};
 use ontide_store::Transaction;
 use tokio::sync::oneshot;
@@ -46,6 +46,8 @@ impl Drop for Delivery {
     }
 }
 
+const MAX_NAMED_TASKS: usize = 1000;
+
 /// Counts up, so that the poll that has waited longest comes first.
 type Ticket = u64;
 
@@ -55,6 +57,8 @@ pub(crate) struct Dispatcher {
     by_topic: HashMap<Name, BTreeSet<Ticket>>,
     by_deadline: BTreeSet<(Instant, Ticket)>,
     last_ticket: Ticket,
+    /// Polls up to this one have looked at the store in an earlier batch.
+    last_served: Ticket,
     /// At this many polls, those whose caller has left are swept out.
     sweep_at: usize,
     may_wait: bool,
@@ -62,6 +66,8 @@ pub(crate) struct Dispatcher {
     fresh: VecDeque<Ticket>,
     /// Topics with new tasks, each with the last poll that has looked at them.
     news: BTreeMap<Name, Ticket>,
+    /// The tasks behind `news`, unless they are too many to name or not known.
+    new_tasks: Option<Vec<Id>>,
     /// Topics found to have no task left, in this batch.
     drained: HashSet<Name>,
     /// Answers that wait for the commit.
@@ -76,10 +82,12 @@ impl Dispatcher {
             by_topic: HashMap::default(),
             by_deadline: BTreeSet::new(),
             last_ticket: 0,
+            last_served: 0,
             sweep_at: 0,
             may_wait: true,
             fresh: VecDeque::new(),
             news: BTreeMap::new(),
+            new_tasks: Some(Vec::new()),
             drained: HashSet::default(),
             served: Vec::new(),
         }
@@ -112,15 +120,18 @@ impl Dispatcher {
         Some(poll)
     }
 
-    pub(crate) fn note_offer(&mut self, topic: &Name) {
-        if self.by_topic.contains_key(topic) {
+    pub(crate) fn note_offer(&mut self, token: &Token) {
+        if let Some(topic) = token.offered_topic().filter(|&topic| self.by_topic.contains_key(topic)) {
             self.news.insert(topic.clone(), 0);
+            self.new_tasks.take_if(|tasks| tasks.len() == MAX_NAMED_TASKS);
+            self.new_tasks.iter_mut().for_each(|tasks| tasks.push(token.id));
         }
     }
 
     /// Tasks that were passed over may be free now.
     pub(crate) fn look_again(&mut self) {
         self.news.extend(self.by_topic.keys().map(|topic| (topic.clone(), 0)));
+        self.new_tasks = None;
     }
 
     pub(crate) fn has_news(&self) -> bool {
@@ -140,7 +151,9 @@ impl Dispatcher {
                 self.remove(ticket);
                 continue;
             };
-            let source = lock::Source { store, catalog, except_roots, now };
+
+            let unseen = self.new_tasks.as_deref().filter(|_| ticket <= self.last_served);
+            let source = lock::Source { store, catalog, except_roots, unseen, now };
             match source.lock(&poll.fetch, &mut self.drained) {
                 Ok((tasks, _)) if tasks.is_empty() => {}
                 Ok((tasks, locks)) => {
@@ -175,6 +188,8 @@ impl Dispatcher {
     pub(crate) fn deliver(&mut self, failure: Option<&Error>) {
         self.drained.clear();
         self.news.clear();
+        self.new_tasks = Some(Vec::new());
+        self.last_served = self.last_ticket;
         while let Some(ticket) = self.fresh.pop_front() {
             self.answer(ticket, Ok(Vec::new()));
         }

@@ -13,7 +13,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{
     Placed,
     external_task::{ExternalTaskJson, lock_millis, required},
-    filter::{Argument, Filtered, of_instance},
+    filter::{Argument, Filtered, of_token},
     value::RenderedMap,
 };
 use crate::http::{ApiError, Body, Reply, Text, json_reply};
@@ -113,9 +113,9 @@ impl Topic {
 
 fn condition(name: &str, value: &Json) -> Filtered {
     // Unlike a list, a fetch gives `processVariables` as a map of names to the values that they must equal.
-    let Json::Object(wanted) = value else { return of_instance(&Argument { name, value }) };
+    let Json::Object(wanted) = value else { return of_token(&Argument { name, value }) };
     let tests = wanted.iter().map(|(name, value)| json!({"name": name, "operator": "eq", "value": value})).collect();
-    of_instance(&Argument { name, value: &tests })
+    of_token(&Argument { name, value: &tests })
 }
 
 #[derive(Serialize)]

@@ -37,8 +37,8 @@ CREATE TABLE token (
     ended INTEGER, outcome TEXT, suspended INTEGER NOT NULL, offered INTEGER NOT NULL, wakes INTEGER,
     due INTEGER, holder TEXT, retries INTEGER, error TEXT, body BLOB NOT NULL
 ) WITHOUT ROWID;
-CREATE INDEX token_live ON token (scope, flow) WHERE ended IS NULL;
-CREATE INDEX token_offered ON token (topic, priority DESC, started) WHERE offered = 1;
+CREATE INDEX token_live ON token (kind, scope, flow) WHERE ended IS NULL;
+CREATE INDEX token_offered ON token (topic, priority DESC, started, id, definition, offered) WHERE offered = 1;
 CREATE INDEX token_wakes ON token (wakes) WHERE wakes IS NOT NULL;
 
 CREATE TABLE user_task (

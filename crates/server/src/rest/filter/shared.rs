@@ -2,7 +2,7 @@
 
 use ontide_engine::Id;
 use ontide_store::{
-    Column, Condition, Operator,
+    Column, Condition, Operator, Relation,
     schema::{definition, instance, token},
 };
 
@@ -27,13 +27,16 @@ pub(in crate::rest) fn of_token(argument: &Argument<'_>) -> Filtered {
         "finishedBefore" => argument.date(token::ENDED, Operator::AtMost),
         "finishedAfter" => argument.date(token::ENDED, Operator::AtLeast),
         "taskVariables" => argument.variables(token::VARIABLE),
-        _ => of_instance(argument),
+        _ => within_instance(argument, token::DEFINITION),
     }
 }
 
 /// For instances, and all that lies in one.
 pub(in crate::rest) fn of_instance(argument: &Argument<'_>) -> Filtered {
-    let of_definition = |condition: Filtered| Ok(instance::DEFINITION.such_that(condition?));
+    within_instance(argument, instance::DEFINITION)
+}
+
+fn within_instance(argument: &Argument<'_>, definition: Relation) -> Filtered {
     match argument.name {
         "processInstanceId" | "processInstanceIds" | "processInstanceIdIn" => argument.ids(instance::ID),
         "processInstanceIdNotIn" => Ok(!argument.ids(instance::ID)?),
@@ -42,17 +45,24 @@ pub(in crate::rest) fn of_instance(argument: &Argument<'_>) -> Filtered {
         "businessKeyLike" | "processInstanceBusinessKeyLike" => argument.like(instance::BUSINESS_KEY),
         "processInstanceBusinessKeyIn" => argument.among(instance::BUSINESS_KEY),
         "processVariables" => argument.variables(instance::VARIABLE),
-        "processDefinitionId" => of_definition(argument.equals(definition::ID)),
-        "processDefinitionIdIn" => of_definition(argument.among(definition::ID)),
-        "processDefinitionKey" => of_definition(argument.equals(definition::KEY)),
-        "processDefinitionKeyIn" => of_definition(argument.among(definition::KEY)),
-        "processDefinitionKeyNotIn" => of_definition(argument.not_among(definition::KEY)),
-        "processDefinitionName" => of_definition(argument.equals(definition::NAME)),
-        "processDefinitionNameLike" => of_definition(argument.like(definition::NAME)),
-        "processDefinitionVersionTag" => of_definition(argument.equals(definition::VERSION_TAG)),
-        "deploymentId" => of_definition(argument.ids(definition::DEPLOYMENT)),
-        _ => of_tenant(argument),
+        _ => of_definition(argument, definition),
     }
+}
+
+fn of_definition(argument: &Argument<'_>, relation: Relation) -> Filtered {
+    let condition = match argument.name {
+        "processDefinitionId" => argument.equals(definition::ID)?,
+        "processDefinitionIdIn" => argument.among(definition::ID)?,
+        "processDefinitionKey" => argument.equals(definition::KEY)?,
+        "processDefinitionKeyIn" => argument.among(definition::KEY)?,
+        "processDefinitionKeyNotIn" => argument.not_among(definition::KEY)?,
+        "processDefinitionName" => argument.equals(definition::NAME)?,
+        "processDefinitionNameLike" => argument.like(definition::NAME)?,
+        "processDefinitionVersionTag" => argument.equals(definition::VERSION_TAG)?,
+        "deploymentId" => argument.ids(definition::DEPLOYMENT)?,
+        _ => return of_tenant(argument),
+    };
+    Ok(if condition == Condition::ALWAYS { condition } else { relation.such_that(condition) })
 }
 
 fn under_root(root: Id) -> Condition {
