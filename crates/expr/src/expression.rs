@@ -98,6 +98,14 @@ impl Expression {
         matches!(self.0.kind, Kind::Variable).then(|| self.source())
     }
 
+    /// The variable whose value it gives unchanged, if that exists: as [`Self::as_variable`], or a lone `${name}`.
+    pub fn copied_variable(&self) -> Option<&str> {
+        match &self.0.kind {
+            Kind::Juel(node @ juel::Node::Identifier(name)) if !node.is_execution() => Some(name),
+            _ => self.as_variable(),
+        }
+    }
+
     /// The text that it was made from, for messages.
     pub fn source(&self) -> &str {
         &self.0.source

@@ -90,6 +90,15 @@ pub enum Direction {
     InOut,
 }
 
+/// An XPDL result. If the performer has written the local variable, it goes out to `target` with this type.
+/// Otherwise `target` keeps whatever has been written to it meanwhile.
+#[derive(Clone, Debug)]
+pub struct Return {
+    pub local: Name,
+    pub target: Name,
+    pub kind: FieldType,
+}
+
 /// Writes the value of `source` to the variable `target`.
 #[derive(Clone, Debug)]
 pub struct Mapping {

@@ -6,7 +6,7 @@ mod node;
 mod process;
 mod validate;
 
-pub use data::{Direction, Field, FieldType, Mapping, Parameter};
+pub use data::{Direction, Field, FieldType, Mapping, Parameter, Return};
 pub use finding::{Code, Finding, Position, Severity};
 pub use node::{
     Binding, Boundary, Call, Ending, ExternalTask, Join, Kind, Loop, Node, Retries, Script, Split, Timer, Transfer,

@@ -2,7 +2,7 @@
 
 use ontide_expr::{Expression, Name, Period};
 
-use crate::{Code, Field, Finding, Mapping, Position};
+use crate::{Code, Field, Finding, Mapping, Position, Return};
 
 /// Any node joins its incoming flows, does what its kind says, and splits into its outgoing flows.
 /// A gateway is therefore a node that does nothing in between.
@@ -26,6 +26,7 @@ pub struct Node {
     pub inputs: Vec<Mapping>,
     /// Variables to write on completion, in order, as seen from the enclosing scope.
     pub outputs: Vec<Mapping>,
+    pub returns: Vec<Return>,
     /// What the performer of a task sees and supplies. On a start event, the form that starts the process.
     pub fields: Vec<Field>,
     pub repeat: Option<Loop>,

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use ontide_expr::{Expression, Name};
-use ontide_model::{Binding, Call, Code, Direction, Field, Kind, Mapping, Node};
+use ontide_model::{Binding, Call, Code, Direction, Field, Kind, Mapping, Node, Return};
 
 use super::Reader;
 use super::script::{is_name, is_name_character};
@@ -47,7 +47,7 @@ impl<'a> Reader<'a> {
             }
             let read_only = direction(formal) == Direction::In;
             if !read_only {
-                node.outputs.push(Mapping { target: actual.into(), source: Expression::variable(&name) });
+                node.returns.push(Return { local: name.clone(), target: actual.into(), kind: field.kind.clone() });
             }
             node.inputs.push(Mapping { target: name, source });
             node.fields.push(Field { read_only, ..field });
