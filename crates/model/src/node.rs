@@ -22,6 +22,8 @@ pub struct Node {
     pub kind: Kind,
     pub join: Join,
     pub split: Split,
+    /// If it can take none of its outgoing flows, its path ends, as in XPDL. Otherwise the step fails.
+    pub may_end: bool,
     /// Local variables to make on entry, in order.
     pub inputs: Vec<Mapping>,
     /// Variables to write on completion, in order, as seen from the enclosing scope.
