@@ -1,6 +1,9 @@
 //! Does whatever one root instance waits for, until it ends or nothing more can be done.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use ontide_engine::{Action, Assignment, Command, Error, Id, Purpose, Report, Results, Start, Token, View};
@@ -80,6 +83,14 @@ impl<'a> Driver<'a> {
         }
         let tasks: Vec<_> =
             tokens.iter().filter(|token| token.user_task().is_some() || token.external_task().is_some()).collect();
+        // Many tasks at one element in the same round are branches, not a loop.
+        let elements: BTreeMap<_, _> =
+            tasks.iter().filter(|_| self.is_automatic).map(|&task| (&task.element, task)).collect();
+        for task in elements.into_values() {
+            if let Some(ending) = self.count_visit(task).await? {
+                return Ok(Some(ending));
+            }
+        }
         for task in &tasks {
             if let Some(ending) = self.perform(task).await? {
                 return Ok(Some(ending));
@@ -87,7 +98,7 @@ impl<'a> Driver<'a> {
         }
         match next_job {
             _ if !tasks.is_empty() => Ok(None),
-            Some((_, token)) if self.is_automatic => match self.count_visit(token) {
+            Some((_, token)) if self.is_automatic => match self.count_visit(token).await? {
                 None => settled(self.execute(token, Action::RunJob).await),
                 ending => Ok(ending),
             },
@@ -118,13 +129,8 @@ impl<'a> Driver<'a> {
         };
         if self.is_automatic {
             let defaults = form.into_iter().filter(|(field, value)| !field.read_only && *value != Value::Null);
-            return match self.count_visit(task) {
-                None => settled(
-                    self.complete(task, defaults.map(|(field, value)| Assignment::new(field.name, value)).collect())
-                        .await,
-                ),
-                ending => Ok(ending),
-            };
+            let defaults = defaults.map(|(field, value)| Assignment::new(field.name, value));
+            return settled(self.complete(task, defaults.collect()).await);
         }
         self.trail.catch_up(self.runtime).await?;
         let label = definition.process.graph.node(&task.element).map_or(&task.element, |node| node.label());
@@ -144,13 +150,18 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn count_visit(&mut self, token: &Token) -> Option<Ending> {
+    async fn count_visit(&mut self, token: &Token) -> Result<Option<Ending>> {
         let visits = self.visits.entry(token.element.clone()).or_default();
         *visits += 1;
-        (*visits > MAX_AUTOMATIC_VISITS).then(|| {
-            let advice = "its defaults do not leave the loop, so set a variable with --var or run without --auto";
-            Ending::Waiting(format!("'{}' came round {MAX_AUTOMATIC_VISITS} times; {advice}", token.element))
-        })
+        if *visits <= MAX_AUTOMATIC_VISITS {
+            return Ok(None);
+        }
+        let number = token.definition;
+        let definition = self.runtime.read(move |snapshot| snapshot.catalog.definition(number)).await?;
+        let maximum = definition.process.graph.node(&token.element).and_then(|node| node.repeat.as_ref()?.maximum);
+        let advice = "if its defaults do not leave the loop, set a variable with --var or run without --auto";
+        let reason = format!("'{}' came round {} times; {advice}", token.element, *visits - 1);
+        Ok(maximum.is_none_or(|maximum| *visits > maximum).then_some(Ending::Waiting(reason)))
     }
 
     async fn complete(&self, task: &Token, variables: Vec<Assignment>) -> Result<(), Error> {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ops::Bound::{Excluded, Included},
     sync::Arc,
 };
 
@@ -16,6 +17,8 @@ pub struct Changes {
     tokens: BTreeMap<Id, Token>,
     /// The live ones among `tokens`: their scope, the flow on which they wait at a join, and their id.
     live: BTreeSet<(Id, Option<Name>, Id)>,
+    /// By scope and flow, the newest token that has ended at a join. They end in order, so all older ones have too.
+    taken: BTreeMap<(Id, Name), Id>,
     /// By scope and name.
     pub variables: BTreeMap<(Id, Name), Variable>,
     pub incidents: BTreeMap<Id, Incident>,
@@ -52,8 +55,15 @@ impl Changes {
             self.live.insert(place);
         } else {
             self.live.remove(&place);
+            if let (scope, Some(flow), id) = place {
+                self.taken.entry((scope, flow)).and_modify(|last| *last = id.max(*last)).or_insert(id);
+            }
         }
         self.tokens.insert(token.id, token);
+    }
+
+    pub(crate) fn last_taken(&self, scope: Id, flow: &str) -> Id {
+        self.taken.get(&(scope, flow.into())).copied().unwrap_or(Id::MIN)
     }
 
     pub(crate) fn has_token(&self, id: Id) -> bool {
@@ -81,12 +91,17 @@ impl View for Changes {
         Ok(self.tokens.get(&id).cloned())
     }
 
-    fn tokens(&self, scope: Id, flow: Option<&str>) -> Result<Vec<Token>, Error> {
-        let places = self.live.range((scope, flow.map(Name::from), Id::MIN)..);
-        let matching = places.take_while(|place| place.0 == scope && (flow.is_none() || place.1.as_deref() == flow));
-        let mut tokens: Vec<_> = matching.map(|(_, _, id)| self.tokens[id].clone()).collect();
+    fn tokens(&self, scope: Id) -> Result<Vec<Token>, Error> {
+        let places = self.live.range((scope, None, Id::MIN)..).take_while(|place| place.0 == scope);
+        let mut tokens: Vec<_> = places.map(|(_, _, id)| self.tokens[id].clone()).collect();
         tokens.sort_by_key(|token| token.id);
         Ok(tokens)
+    }
+
+    fn next_on_flow(&self, scope: Id, flow: &str, after: Id) -> Result<Option<Token>, Error> {
+        let place = |id| (scope, Some(flow.into()), id);
+        let next = self.live.range((Excluded(place(after)), Included(place(Id::MAX)))).next();
+        Ok(next.map(|(_, _, id)| self.tokens[id].clone()))
     }
 
     fn variable(&self, scope: Id, name: &str) -> Result<Option<Variable>, Error> {

@@ -12,6 +12,9 @@ pub enum Error {
     /// The caller asked for something that is not allowed. Asking again will not help.
     #[error("{0}")]
     Refused(String),
+    /// The caller wants a user task that someone else has.
+    #[error("{0}")]
+    Claimed(String),
     /// The process cannot go on with this data. The fault is the model's, or the data's.
     #[error("cannot continue at '{element}': {message}")]
     Failed { element: Name, message: String },

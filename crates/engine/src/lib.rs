@@ -17,8 +17,8 @@ pub use definition::{Catalog, Definition, DefinitionInfo, DefinitionNumber, Sele
 pub use error::Error;
 pub use id::Id;
 pub use state::{
-    Attempts, Caller, End, ExternalTask, Held, Incident, IncidentKind, Instance, Job, Outcome, Purpose, Scope, Token,
-    UserTask, Variable, Wait, WaitingJoin,
+    Attempts, Caller, Delegation, End, ExternalTask, Held, Incident, IncidentKind, Instance, Job, Outcome, Purpose,
+    Scope, Token, UserTask, Variable, Wait, WaitingJoin,
 };
 pub use step::{Budget, Context, MAX_NAME_BYTES, MAX_VALUE_BYTES, form, step};
 pub use view::{Overlay, View, visible_variables};

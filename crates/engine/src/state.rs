@@ -122,8 +122,14 @@ pub struct UserTask {
     pub form_key: Option<String>,
     /// Set while the task is delegated, and after it has been handed back.
     pub owner: Option<Name>,
-    pub is_delegated: bool,
+    pub delegation: Option<Delegation>,
     pub updated: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Delegation {
+    Pending,
+    Resolved,
 }
 
 /// Something that the engine does by itself, at a set time.
@@ -165,6 +171,8 @@ pub struct Variable {
     pub value: Held,
     pub created: Time,
     pub deleted: bool,
+    /// How often it has been written since it was made.
+    pub revision: u32,
 }
 
 /// A value, or the reference to a large one that is stored once and loaded when used.
@@ -197,6 +205,15 @@ pub struct Incident {
 pub enum IncidentKind {
     Job,
     ExternalTask,
+}
+
+impl Delegation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "PENDING",
+            Self::Resolved => "RESOLVED",
+        }
+    }
 }
 
 impl IncidentKind {

@@ -10,8 +10,10 @@ use crate::{Changes, Error, Held, Id, Incident, Instance, Token, Variable};
 pub trait View {
     fn instance(&self, id: Id) -> Result<Option<Instance>, Error>;
     fn token(&self, id: Id) -> Result<Option<Token>, Error>;
-    /// The live tokens directly in a scope, oldest first. With `flow`, only those that wait on it at a join.
-    fn tokens(&self, scope: Id, flow: Option<&str>) -> Result<Vec<Token>, Error>;
+    /// The live tokens directly in a scope, oldest first.
+    fn tokens(&self, scope: Id) -> Result<Vec<Token>, Error>;
+    /// The oldest token newer than `after` that waits on this flow at a join.
+    fn next_on_flow(&self, scope: Id, flow: &str, after: Id) -> Result<Option<Token>, Error>;
     /// Finds a deleted variable too.
     fn variable(&self, scope: Id, name: &str) -> Result<Option<Variable>, Error>;
     /// The variables of one scope that are not deleted, by name.
@@ -93,10 +95,19 @@ impl View for Overlay<'_> {
         Self::changed_or(self.changes.token(id)?, || self.base.token(id))
     }
 
-    fn tokens(&self, scope: Id, flow: Option<&str>) -> Result<Vec<Token>, Error> {
-        let mut tokens = self.changes.tokens(scope, flow)?;
+    fn next_on_flow(&self, scope: Id, flow: &str, after: Id) -> Result<Option<Token>, Error> {
+        let changed = self.changes.next_on_flow(scope, flow, after)?;
+        if scope > self.newest_in_base {
+            return Ok(changed);
+        }
+        let unchanged = self.base.next_on_flow(scope, flow, after.max(self.changes.last_taken(scope, flow)))?;
+        Ok(changed.into_iter().chain(unchanged).min_by_key(|token| token.id))
+    }
+
+    fn tokens(&self, scope: Id) -> Result<Vec<Token>, Error> {
+        let mut tokens = self.changes.tokens(scope)?;
         if scope <= self.newest_in_base {
-            tokens.extend(self.base.tokens(scope, flow)?.into_iter().filter(|token| !self.changes.has_token(token.id)));
+            tokens.extend(self.base.tokens(scope)?.into_iter().filter(|token| !self.changes.has_token(token.id)));
             tokens.sort_by_key(|token| token.id);
         }
         Ok(tokens)

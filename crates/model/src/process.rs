@@ -76,6 +76,7 @@ pub struct Graph {
     flows: Vec<Flow>,
     /// The source and target of each flow.
     ends: Vec<(NodeIndex, NodeIndex)>,
+    backward: HashSet<FlowIndex>,
     by_id: HashMap<Name, NodeIndex>,
     initial: HashMap<Option<NodeIndex>, Vec<NodeIndex>>,
 }
@@ -117,7 +118,28 @@ impl Graph {
                 ));
             }
         }
+        graph.backward = graph.find_backward_flows();
         graph
+    }
+
+    /// A depth-first search from the initial nodes: a flow is backward if it leads to a node on the current path.
+    fn find_backward_flows(&self) -> HashSet<FlowIndex> {
+        let mut backward = HashSet::new();
+        let (mut seen, mut on_path) = (vec![false; self.nodes.len()], vec![false; self.nodes.len()]);
+        let starts = self.nodes().filter(|(_, node)| node.initial);
+        // Each entry is a node to enter or, with false, to leave.
+        let mut pending: Vec<_> = starts.map(|(index, _)| (index, true)).collect();
+        while let Some((node, is_entering)) = pending.pop() {
+            if !is_entering {
+                on_path[node.0] = false;
+            } else if !std::mem::replace(&mut seen[node.0], true) {
+                on_path[node.0] = true;
+                backward.extend(self.outgoing(node).iter().filter(|&&flow| on_path[self.target(flow).0]));
+                pending.push((node, false));
+                pending.extend(self.successors(node).map(|next| (next, true)));
+            }
+        }
+        backward
     }
 
     fn link_node(&mut self, index: NodeIndex) -> Result<(), Finding> {
@@ -198,18 +220,14 @@ impl Graph {
         self.ends[flow.0].1
     }
 
+    /// Whether the flow closes a cycle. Without such flows, the graph has none.
+    pub fn is_backward(&self, flow: FlowIndex) -> bool {
+        self.backward.contains(&flow)
+    }
+
     /// The nodes that a token can move to next, along a flow or through a boundary event.
     pub fn successors(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         self.outgoing(node).iter().map(|&flow| self.target(flow)).chain(self.boundaries(node).iter().copied())
-    }
-
-    /// The reverse of [`Self::successors`].
-    pub fn predecessors(&self, node: NodeIndex) -> impl Iterator<Item = NodeIndex> {
-        let host = match &self[node].kind {
-            Kind::Boundary(boundary) => self.find(&boundary.host),
-            _ => None,
-        };
-        self.incoming(node).iter().map(|&flow| self.source(flow)).chain(host)
     }
 }
 

@@ -7,23 +7,26 @@ use std::{
 
 use foldhash::HashMap;
 use ontide_engine::{Catalog, Definition, DefinitionNumber, Error, Selector};
-use ontide_store::Transaction;
+use ontide_store::{
+    Query, Transaction,
+    schema::{DEFINITIONS, definition},
+};
 
-const MAX_KEPT: usize = 4096;
+const MAX_KEPT: usize = 20_000;
 
 #[derive(Default)]
 pub(crate) struct Definitions(Mutex<HashMap<DefinitionNumber, Arc<Definition>>>);
 
 impl Definitions {
-    /// Only for a definition that has been committed.
-    pub(crate) fn keep(&self, definition: Definition) -> Arc<Definition> {
-        let definition = Arc::new(definition);
+    /// Only for definitions that have been committed.
+    pub(crate) fn keep(&self, definitions: Vec<Definition>) -> Vec<Arc<Definition>> {
+        let definitions: Vec<_> = definitions.into_iter().map(Arc::new).collect();
         let mut kept = self.kept();
         if kept.len() >= MAX_KEPT {
             kept.retain(|_, _| fastrand::bool());
         }
-        kept.insert(definition.info.number, Arc::clone(&definition));
-        definition
+        kept.extend(definitions.iter().map(|definition| (definition.info.number, Arc::clone(definition))));
+        definitions
     }
 
     pub(crate) fn within<'a>(&'a self, store: &'a Transaction<'a>) -> StoredCatalog<'a> {
@@ -53,8 +56,18 @@ impl Catalog for StoredCatalog<'_> {
         // Findings are not looked at: what was once deployed is never refused by later validation.
         let package =
             ontide_formats::read(&file).map_err(|finding| Error::Storage(finding.describe(&info.resource)))?;
-        let process = package.processes.into_iter().find(|process| process.id == info.key && process.executable);
-        Ok(self.definitions.keep(Definition { process: process.ok_or_else(|| missing("process"))?, info }))
+        // The others of the file are kept too, since a process often calls them.
+        let executable = package.processes.into_iter().filter(|process| process.executable);
+        let mut processes: HashMap<_, _> = executable.map(|process| (process.id.clone(), process)).collect();
+        let of_file =
+            Query::matching([definition::DEPLOYMENT.is(info.deployment), definition::RESOURCE.is(info.resource)]);
+        let infos = self.store.list(&DEFINITIONS, &of_file)?.into_iter();
+        let read = infos.filter_map(|info| Some(Definition { process: processes.remove(&info.key)?, info }));
+        self.definitions
+            .keep(read.collect())
+            .into_iter()
+            .find(|found| found.info.number == number)
+            .ok_or_else(|| missing("process"))
     }
 
     fn select(&self, selector: &Selector) -> Result<Arc<Definition>, Error> {

@@ -23,6 +23,10 @@ use crate::{
 };
 
 const MAX_BATCH: usize = 1024;
+/// Past this, a batch commits what it has and leaves the rest queued, so that replies keep coming.
+const MAX_APPLY_TIME: Duration = Duration::from_millis(25);
+/// A change of variables makes no news, but may make a task match the filter of a waiting poll.
+const LOOK_AGAIN_INTERVAL: Duration = Duration::from_secs(30);
 /// How soon to try again for a root that another writer holds.
 const BUSY_PAUSE: Duration = Duration::from_millis(2);
 /// Timers follow the wall clock, which may jump while this thread sleeps.
@@ -48,7 +52,7 @@ pub(crate) struct CommitLoop {
     queue: VecDeque<Work>,
     /// Applied, and waiting for the commit.
     applied: Vec<(Work, Result<Receipt, Error>)>,
-    /// Whether the queue holds only work for roots that another writer holds.
+    /// Whether the queue holds work for roots that another writer holds.
     is_blocked: bool,
     dispatcher: Dispatcher,
     timers: Timers,
@@ -72,8 +76,8 @@ impl CommitLoop {
     }
 
     pub(crate) fn run(mut self, mut connection: Box<dyn Connection>, inbox: &mpsc::Receiver<Request>) {
-        let mut is_stopping = false;
-        while !is_stopping {
+        let (mut is_stopping, mut looked_again) = (false, Instant::now());
+        while !is_stopping || !self.queue.is_empty() {
             // On few cores, this lets the thread that has just been given replies turn them into the next requests.
             std::thread::yield_now();
             let first = inbox.recv_timeout(self.idle_time()).ok();
@@ -91,6 +95,10 @@ impl CommitLoop {
                     Request::ReleasePolls => self.dispatcher.stop_waiting(),
                     Request::Stop => is_stopping = true,
                 }
+            }
+            if looked_again.elapsed() >= LOOK_AGAIN_INTERVAL {
+                looked_again = Instant::now();
+                self.dispatcher.look_again();
             }
             let now = now();
             if !self.queue.is_empty() || self.dispatcher.has_news() || self.timers.next() <= now {
@@ -139,8 +147,10 @@ impl CommitLoop {
     fn transact(&mut self, connection: &mut dyn Connection, now: Time) -> Result<bool, Error> {
         let readers = Arc::clone(&self.readers);
         let mut store = Transaction::begin(connection, Access::Write)?;
-        let due = self.timers.take_due(&store, now)?;
-        self.queue.extend(due.into_iter().map(|token| Work::unasked(token, Action::Wake)));
+        if self.queue.len() < 2 * MAX_BATCH {
+            let due = self.timers.take_due(&store, now)?;
+            self.queue.extend(due.into_iter().map(|token| Work::unasked(token, Action::Wake)));
+        }
 
         let changes = self.apply_queue(&store, &readers.definitions.within(&store), now)?;
         changes.all_tokens().for_each(|token| self.dispatcher.note_offer(token));
@@ -167,9 +177,9 @@ impl CommitLoop {
         roots.dedup();
         let busy = store.claim_roots(&roots)?;
         self.is_blocked = !busy.is_empty();
-        let mut batch = Overlay::new(store);
+        let (mut batch, began) = (Overlay::new(store), Instant::now());
         for work in std::mem::take(&mut self.queue) {
-            if busy.contains(&work.root()) {
+            if busy.contains(&work.root()) || began.elapsed() > MAX_APPLY_TIME {
                 self.queue.push_back(work);
             } else if let Some(mut work) = self.side_steps.hold_back(work) {
                 let context = Context { view: &batch, catalog, now, seed: fastrand::u64(..), budget: Budget::Inline };

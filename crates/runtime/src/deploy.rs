@@ -140,8 +140,7 @@ impl Checked {
         }
         store.add_deployment(&deployment, &files, &definitions)?;
         store.commit()?;
-        let definitions = definitions.into_iter().map(|definition| kept.keep(definition)).collect();
-        Ok(Deployed { deployment, definitions, warnings })
+        Ok(Deployed { deployment, definitions: kept.keep(definitions), warnings })
     }
 }
 

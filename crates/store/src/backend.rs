@@ -17,6 +17,17 @@ pub enum Access {
     Write,
 }
 
+/// Which rows a select in a write transaction takes until the transaction ends. A fetch locks tasks without
+/// claiming their roots, so it and the steps of those roots meet at the rows of the tokens, which are called `t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Nothing,
+    /// Waits for those that another writer holds.
+    Tokens,
+    /// Passes over those that another writer holds.
+    FreeTokens,
+}
+
 /// Statements use the SQL that SQLite and PostgreSQL share, with `$1`, `$2`… first appearing in that order.
 pub trait Connection: Send {
     fn begin(&self, access: Access) -> Result<(), Error>;
@@ -28,13 +39,14 @@ pub trait Connection: Send {
     fn claim_roots(&self, roots: &[Id]) -> Result<Vec<Id>, Error>;
     /// Keeps other writers from deploying for the rest of the transaction.
     fn claim_catalog(&self) -> Result<(), Error>;
-    /// A number above that of every batch that changed the claimed roots before.
+    /// A number above that of every batch that has been committed.
     fn next_batch(&self) -> Result<i64, Error>;
 
     fn select(
         &self,
         sql: &str,
         parameters: &[Cell<'_>],
+        claim: Claim,
         each_row: &mut dyn FnMut(&[Cell<'_>]) -> Result<(), Error>,
     ) -> Result<(), Error>;
 

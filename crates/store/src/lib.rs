@@ -11,7 +11,7 @@ pub mod schema;
 mod sqlite;
 mod transaction;
 
-pub use backend::{Access, Backend, Cell, Connection, Table};
+pub use backend::{Access, Backend, Cell, Claim, Connection, Table};
 pub use deployments::{Deployment, Resource};
 pub use query::{Column, Condition, Operator, Order, Query, Relation, Subject};
 pub use sqlite::Sqlite;

@@ -7,11 +7,14 @@ use ontide_expr::Value;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Cell, Transaction,
+    Cell, Claim, Transaction,
     rows::{self, decode},
     schema::variable,
     transaction::count,
 };
+
+/// Below what either database can bind.
+const MAX_VALUES: usize = 30_000;
 
 /// What a query lists: records of type `T`, with the joined tables that its conditions may use.
 #[derive(Debug)]
@@ -21,6 +24,7 @@ pub struct Subject<T> {
     pub(crate) always: &'static str,
     /// Orders rows that are otherwise equal, so that pages do not overlap. It follows an index.
     pub(crate) tie_break: &'static str,
+    pub(crate) claim: Claim,
     pub(crate) record: PhantomData<fn() -> T>,
 }
 
@@ -41,6 +45,7 @@ pub enum Operator {
     AtLeast,
     /// `%` stands for any text, `_` for one character, and `\` escapes them.
     Like,
+    NotLike,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +98,7 @@ impl Condition {
             Value::Null if operator == Operator::Equal => return Some(variable::TYPE.is("Null")),
             Value::Null if operator == Operator::NotEqual => return Some(!variable::TYPE.is("Null")),
             Value::String(text) => return Some(variable::TEXT.compared(operator, text.clone())),
-            _ if operator == Operator::Like => return None,
+            _ if matches!(operator, Operator::Like | Operator::NotLike) => return None,
             Value::Boolean(_) => &["Boolean"],
             Value::Date(_) => &["Date"],
             Value::Short(_) | Value::Integer(_) | Value::Long(_) | Value::Double(_) => {
@@ -128,7 +133,7 @@ impl Query {
 
 impl Transaction<'_> {
     pub fn list<T: DeserializeOwned>(&self, subject: &Subject<T>, query: &Query) -> Result<Vec<T>, Error> {
-        let statement = Statement::select(subject.body, subject, query).page(subject, query);
+        let statement = Statement::select(subject.body, subject, query).page(subject, query)?;
         self.bodies(&statement.sql, &statement.parameters)
     }
 
@@ -138,12 +143,14 @@ impl Transaction<'_> {
         subject: &Subject<T>,
         query: &Query,
     ) -> Result<Vec<(T, Instance)>, Error> {
-        let statement = Statement::select(&format!("{}, i.body", subject.body), subject, query).page(subject, query);
-        self.rows(&statement.sql, &statement.parameters, |row| Ok((decode(&row[0])?, decode(&row[1])?)))
+        let statement = Statement::select(&format!("{}, i.body", subject.body), subject, query).page(subject, query)?;
+        self.claimed_rows(&statement.sql, &statement.parameters, subject.claim, |row| {
+            Ok((decode(&row[0])?, decode(&row[1])?))
+        })
     }
 
     pub fn count<T>(&self, subject: &Subject<T>, query: &Query) -> Result<i64, Error> {
-        let statement = Statement::select("COUNT(*)", subject, query);
+        let statement = Statement::select("COUNT(*)", subject, query).bounded()?;
         Ok(self.rows(&statement.sql, &statement.parameters, |row| row[0].integer())?[0])
     }
 }
@@ -161,7 +168,7 @@ impl Statement {
         statement
     }
 
-    fn page<T>(mut self, subject: &Subject<T>, query: &Query) -> Self {
+    fn page<T>(mut self, subject: &Subject<T>, query: &Query) -> Result<Self, Error> {
         self.push(&[" ORDER BY "]);
         for order in &query.order {
             self.push(&[order.column.0, if order.descending { " DESC NULLS LAST, " } else { " NULLS FIRST, " }]);
@@ -170,7 +177,14 @@ impl Statement {
         self.bind(count(query.limit.unwrap_or(usize::MAX)));
         self.push(&[" OFFSET "]);
         self.bind(count(query.skip));
-        self
+        self.bounded()
+    }
+
+    fn bounded(self) -> Result<Self, Error> {
+        if self.parameters.len() > MAX_VALUES {
+            return Err(Error::Refused(format!("the filters of a query may hold {MAX_VALUES} values at most")));
+        }
+        Ok(self)
     }
 
     fn condition(&mut self, condition: &Condition) {
@@ -202,6 +216,7 @@ impl Statement {
             Operator::AtMost => (" <= ", ""),
             Operator::Greater => (" > ", ""),
             Operator::AtLeast => (" >= ", ""),
+            Operator::NotLike => (" NOT LIKE ", " ESCAPE '\\'"),
             Operator::Like => (" LIKE ", " ESCAPE '\\'"),
         };
         self.push(&[column.0, symbol]);

@@ -1,7 +1,9 @@
 //! How records become rows. A row holds its whole record in `body`, which is all that is read back.
 //! The other columns repeat what queries filter and sort by.
 
-use ontide_engine::{Changes, Error, Held, Incident, Instance, Outcome, Purpose, Token, UserTask, Variable, Wait};
+use ontide_engine::{
+    Changes, Delegation, Error, Held, Incident, Instance, Outcome, Purpose, Token, UserTask, Variable, Wait,
+};
 use ontide_expr::Value;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -133,10 +135,11 @@ const USER_TASK: Table = Table {
     changing: &[
         "ended",
         "name",
-        "description",
+        "lower_case_name",
+        "lower_case_description",
         "assignee",
         "owner",
-        "delegated",
+        "delegation",
         "priority",
         "due",
         "follow_up",
@@ -144,15 +147,16 @@ const USER_TASK: Table = Table {
     ],
 };
 
-fn user_task<'a>((token, task): (&'a Token, &'a UserTask)) -> [Cell<'a>; 11] {
+fn user_task<'a>((token, task): (&'a Token, &'a UserTask)) -> [Cell<'a>; 12] {
     [
         token.id.into(),
         token.end.map(|end| end.at).into(),
         task.name.as_str().into(),
-        task.description.as_deref().into(),
+        task.name.to_lowercase().into(),
+        task.description.as_deref().map(str::to_lowercase).into(),
         task.assignee.as_ref().into(),
         task.owner.as_ref().into(),
-        task.is_delegated.into(),
+        task.delegation.map(Delegation::name).into(),
         task.priority.into(),
         task.due.into(),
         task.follow_up.into(),

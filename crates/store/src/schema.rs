@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use ontide_engine::{DefinitionInfo, Incident, Instance, Token, Variable};
 
-use crate::{Column, Deployment, Relation, Subject};
+use crate::{Claim, Column, Deployment, Relation, Subject};
 
 const fn subject<T>(
     from: &'static str,
@@ -15,7 +15,7 @@ const fn subject<T>(
     always: &'static str,
     tie_break: &'static str,
 ) -> Subject<T> {
-    Subject { from, body, always, tie_break, record: PhantomData }
+    Subject { from, body, always, tie_break, claim: Claim::Nothing, record: PhantomData }
 }
 
 const TOKENS: &str = "token t LEFT JOIN instance i ON i.id = t.instance AND t.id BETWEEN i.id AND i.root_end";
@@ -33,7 +33,8 @@ pub const DEFINITIONS: Subject<DefinitionInfo> = subject("definition d", "d.body
 pub const RUNNING_INSTANCES: Subject<Instance> = subject("instance i", "i.body", "i.ended IS NULL", "i.id");
 pub const ALL_INSTANCES: Subject<Instance> = subject("instance i", "i.body", "TRUE", "i.id");
 pub const LIVE_TOKENS: Subject<Token> = subject(LIVE, "t.body", IS_LIVE, LIVE_ORDER);
-pub const OFFERED_TASKS: Subject<Token> = subject(TOKENS, "t.body", "t.offered = 1", "t.id");
+pub const OFFERED_TASKS: Subject<Token> =
+    Subject { claim: Claim::FreeTokens, ..subject(TOKENS, "t.body", "t.offered = 1", "t.id") };
 pub const EXTERNAL_TASKS: Subject<Token> = subject(LIVE, "t.body", "t.ended IS NULL AND t.kind = 'worker'", LIVE_ORDER);
 pub const JOBS: Subject<Token> =
     subject(LIVE, "t.body", "t.ended IS NULL AND t.kind IN ('timer', 'boundary', 'continuation')", LIVE_ORDER);
@@ -98,8 +99,12 @@ pub mod instance {
     pub const DEFINITION_VERSION: Column = Column("(SELECT d.version FROM definition d WHERE d.number = i.definition)");
 
     pub const DEFINITION: Relation = Relation("i.definition IN (SELECT d.number FROM definition d WHERE ");
-    pub const VARIABLE: Relation =
-        Relation("EXISTS (SELECT 1 FROM variable v WHERE v.scope = i.id AND v.deleted = 0 AND ");
+    /// In any scope but that of a user task, as in Camunda.
+    pub const VARIABLE: Relation = Relation(
+        "EXISTS (SELECT 1 FROM variable v WHERE v.scope BETWEEN i.id AND i.root_end AND v.instance = i.id \
+         AND v.deleted = 0 AND (v.scope = i.id OR EXISTS (SELECT 1 FROM token s WHERE s.id = v.scope \
+         AND s.kind <> 'person' AND (s.ended IS NULL OR i.ended IS NOT NULL))) AND ",
+    );
     pub const INCIDENT: Relation = Relation("i.id IN (SELECT n.instance FROM incident n WHERE ");
     pub const ACTIVITY: Relation = Relation(
         "EXISTS (SELECT 1 FROM token t WHERE t.id BETWEEN i.id AND i.root_end AND t.instance = i.id \
@@ -149,17 +154,16 @@ pub mod user_task {
     use super::{Column, Relation};
 
     pub const NAME: Column = Column("u.name");
-    pub const LOWER_CASE_NAME: Column = Column("LOWER(u.name)");
-    pub const DESCRIPTION: Column = Column("u.description");
-    pub const LOWER_CASE_DESCRIPTION: Column = Column("LOWER(u.description)");
+    pub const LOWER_CASE_NAME: Column = Column("u.lower_case_name");
+
+    pub const LOWER_CASE_DESCRIPTION: Column = Column("u.lower_case_description");
     pub const ASSIGNEE: Column = Column("u.assignee");
     pub const OWNER: Column = Column("u.owner");
     pub const PRIORITY: Column = Column("u.priority");
     pub const DUE: Column = Column("u.due");
     pub const FOLLOW_UP: Column = Column("u.follow_up");
     pub const UPDATED: Column = Column("COALESCE(u.updated, t.started)");
-    pub const DELEGATION: Column =
-        Column("CASE WHEN u.delegated = 1 THEN 'PENDING' WHEN u.owner IS NOT NULL THEN 'RESOLVED' END");
+    pub const DELEGATION: Column = Column("u.delegation");
 
     /// Use `CANDIDATE` within these.
     pub const CANDIDATE_USER: Relation =
@@ -176,6 +180,7 @@ pub mod variable {
     pub const NAME: Column = Column("v.name");
     pub const TYPE: Column = Column("v.type");
     pub const LOWER_CASE_TYPE: Column = Column("LOWER(v.type)");
+    pub const IS_OF_TASK: Column = Column("EXISTS (SELECT 1 FROM user_task u WHERE u.id = v.scope)");
     pub const IS_DELETED: Column = Column("v.deleted = 1");
     pub(crate) const TEXT: Column = Column("v.text");
     pub(crate) const NUMBER: Column = Column("v.number");

@@ -7,7 +7,7 @@ use ontide_expr::{Time, Value};
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Access, Cell, Connection,
+    Access, Cell, Claim, Connection,
     rows::{self, decode, encode},
     schema::IS_LIVE,
 };
@@ -68,8 +68,18 @@ impl<'a> Transaction<'a> {
         parameters: &[Cell<'_>],
         read: impl Fn(&[Cell<'_>]) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
+        self.claimed_rows(sql, parameters, Claim::Nothing, read)
+    }
+
+    pub(crate) fn claimed_rows<T>(
+        &self,
+        sql: &str,
+        parameters: &[Cell<'_>],
+        claim: Claim,
+        read: impl Fn(&[Cell<'_>]) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
         let mut found = Vec::new();
-        self.connection.select(sql, parameters, &mut |row| read(row).map(|item| found.push(item)))?;
+        self.connection.select(sql, parameters, claim, &mut |row| read(row).map(|item| found.push(item)))?;
         Ok(found)
     }
 
@@ -78,9 +88,7 @@ impl<'a> Transaction<'a> {
     }
 
     pub(crate) fn body<T: DeserializeOwned>(&self, sql: &str, parameters: &[Cell<'_>]) -> Result<Option<T>, Error> {
-        let mut found = None;
-        self.connection.select(sql, parameters, &mut |row| decode(&row[0]).map(|body| found = Some(body)))?;
-        Ok(found)
+        Ok(self.bodies(sql, parameters)?.pop())
     }
 }
 
@@ -102,19 +110,22 @@ impl View for Transaction<'_> {
     }
 
     fn token(&self, id: Id) -> Result<Option<Token>, Error> {
-        self.body("SELECT body FROM token WHERE id = $1", &[id.into()])
+        let sql = "SELECT body FROM token t WHERE t.id = $1";
+        Ok(self.claimed_rows(sql, &[id.into()], Claim::Tokens, |row| decode(&row[0]))?.pop())
     }
 
-    fn tokens(&self, scope: Id, flow: Option<&str>) -> Result<Vec<Token>, Error> {
-        let mut tokens: Vec<Token> = match flow {
-            None => self.bodies(&format!("SELECT body FROM token t WHERE t.scope = $1 AND {IS_LIVE}"), &[scope.into()]),
-            Some(flow) => {
-                let sql = "SELECT body FROM token WHERE kind = 'join' AND scope = $1 AND flow = $2 AND ended IS NULL";
-                self.bodies(sql, &[scope.into(), flow.into()])
-            }
-        }?;
+    fn tokens(&self, scope: Id) -> Result<Vec<Token>, Error> {
+        let sql = format!("SELECT body FROM token t WHERE t.scope = $1 AND {IS_LIVE} ");
+        let mut tokens: Vec<Token> = self.claimed_rows(&sql, &[scope.into()], Claim::Tokens, |row| decode(&row[0]))?;
+        // An ORDER BY would tempt the planner to walk the whole table in that order.
         tokens.sort_by_key(|token| token.id);
         Ok(tokens)
+    }
+
+    fn next_on_flow(&self, scope: Id, flow: &str, after: Id) -> Result<Option<Token>, Error> {
+        let sql = "SELECT body FROM token WHERE kind = 'join' AND scope = $1 AND flow = $2 AND id > $3 \
+                   AND ended IS NULL ORDER BY id LIMIT 1";
+        self.body(sql, &[scope.into(), flow.into(), after.into()])
     }
 
     fn variable(&self, scope: Id, name: &str) -> Result<Option<Variable>, Error> {

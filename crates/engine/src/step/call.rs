@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ontide_expr::{Expression, Name, Reach};
 use ontide_model::{Binding, Call, Direction, Kind, Parameter, Transfer};
 
-use super::{Place, Step, VISIT_COST, check_name};
+use super::{Place, Step, check_name};
 use crate::{Caller, Definition, Error, Id, Selector, Token, View, Wait, visible_variables};
 
 impl Step<'_> {
@@ -58,7 +58,7 @@ impl Step<'_> {
             None if transfer.local => self.state.variables(token)?,
             None => visible_variables(&self.state, &self.state.existing_token(token)?)?,
         };
-        self.spend(VISIT_COST / 4 * variables.len() as u64, &place.node().id)?;
+
         variables
             .into_iter()
             .try_for_each(|variable| self.write(called, called, &variable.name, variable.value, Reach::Local))
@@ -77,7 +77,6 @@ impl Step<'_> {
                 Some(mapping) => self.copy(&inside, called, &mapping.source, caller, &mapping.target, reach)?,
                 None => {
                     for variable in self.state.variables(called)? {
-                        self.spend(VISIT_COST / 4, &token.element)?;
                         self.write(token.instance, token.id, &variable.name, variable.value, reach)?;
                     }
                 }

@@ -108,6 +108,8 @@ impl Step<'_> {
 
     pub(super) fn leave(&mut self, place: &Place) -> Result<(), Error> {
         let flows = self.choose_flows(place)?;
+        // Paid now, or a cycle through a wide fork would fill the agenda long before the budget ran out.
+        self.spend(VISIT_COST / 4 * flows.len().saturating_sub(1) as u64, &place.node().id)?;
         for &flow in flows.iter().rev() {
             self.agenda.push(Move::Arrive(place.at(place.graph().target(flow)), Some(flow)));
         }
@@ -134,7 +136,7 @@ impl Step<'_> {
         if needs_default {
             chosen.extend(outgoing.iter().find(|&&flow| graph[flow].is_default));
         }
-        if chosen.is_empty() {
+        if chosen.is_empty() && !place.node().may_end {
             return Err(place.failed("no condition of its outgoing flows holds, and it has no default flow"));
         }
         Ok(chosen)

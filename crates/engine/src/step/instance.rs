@@ -134,7 +134,7 @@ impl Step<'_> {
         }
         self.open_root()?;
         let mut instances = vec![id];
-        for mut token in self.with_descendants(self.state.tokens(id, None)?)? {
+        for mut token in self.with_descendants(self.state.tokens(id)?)? {
             if let Wait::Call(called) = token.wait {
                 instances.push(called);
             }

@@ -4,12 +4,24 @@
 
 use foldhash::HashSet;
 use ontide_expr::Name;
-use ontide_model::{FlowIndex, Join};
+use ontide_model::{FlowIndex, Join, NodeIndex};
 
 use super::{Place, Step, VISIT_COST};
 use crate::{Error, Event, Id, Outcome, Purpose, Token, View, Wait, WaitingJoin};
 
 const SEARCH_COST: u64 = VISIT_COST / 100;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Path {
+    Forward,
+    Any,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Empty,
+    Filled,
+}
 
 impl Step<'_> {
     pub(super) fn join(&mut self, place: &Place, flow: Option<FlowIndex>) -> Result<(), Error> {
@@ -18,7 +30,10 @@ impl Step<'_> {
             return self.enter(place);
         };
         let flow = &place.graph()[flow].id;
-        let was_empty = self.state.tokens(place.scope, Some(flow))?.is_empty();
+        let was_empty = !self.is_filled(place, flow)?;
+        if node.join == Join::Inclusive {
+            self.reached_joins.insert((place.scope, node.id.clone()));
+        }
         let token = self.new_token(place, Wait::Join(flow.clone()))?;
         self.record(token.id, Event::JoinReached { element: token.element, flow: flow.clone() });
         self.stirred.insert((place.instance, place.scope));
@@ -42,11 +57,11 @@ impl Step<'_> {
         let (mut taken, mut still_filled) = (0, 0);
         for &flow in graph.incoming(place.index) {
             self.spend(VISIT_COST / 2, element)?;
-            let mut waiting = self.state.tokens(place.scope, Some(&graph[flow].id))?.into_iter();
-            if let Some(oldest) = waiting.next() {
+            let flow = &graph[flow].id;
+            if let Some(oldest) = self.state.next_on_flow(place.scope, flow, Id::MIN)? {
                 self.end_token(oldest, Outcome::Completed)?;
                 taken += 1;
-                still_filled += u32::from(waiting.next().is_some());
+                still_filled += u32::from(self.is_filled(place, flow)?);
             }
         }
         *self.waiting_join(place)? = WaitingJoin { element: element.clone(), filled: still_filled, awaited: None };
@@ -61,6 +76,10 @@ impl Step<'_> {
     pub(super) fn reconsider_inclusive_joins(&mut self, instance: Id, scope: Id) -> Result<(), Error> {
         let Some((definition, counters)) = self.open_scope(instance, scope)? else { return Ok(()) };
         for join in counters.joins {
+            let is_undisturbed = join.awaited.is_some_and(|awaited| !self.state.changes.has_token(awaited));
+            if is_undisturbed && !self.reached_joins.contains(&(scope, join.element.clone())) {
+                continue;
+            }
             let definition = self.context.catalog.definition(definition)?;
             let graph = &definition.process.graph;
             let Some(index) = graph.find(&join.element).filter(|&index| graph[index].join == Join::Inclusive) else {
@@ -84,7 +103,7 @@ impl Step<'_> {
             return Ok(last_awaited);
         }
         // A random pick outlasts half the others on average, so n branches cause about log n of these scans.
-        let mut tokens = self.state.tokens(join.scope, None)?;
+        let mut tokens = self.state.tokens(join.scope)?;
         self.spend(SEARCH_COST * tokens.len() as u64, &join.node().id)?;
         self.random.shuffle(&mut tokens);
         for token in tokens {
@@ -95,8 +114,8 @@ impl Step<'_> {
         Ok(None)
     }
 
-    /// A token is awaited if it can reach an empty incoming flow, and no filled one, without passing the join.
-    /// One that can reach a filled flow belongs to a later firing, as in the next round of a loop.
+    /// A token is awaited if it can go on to an empty incoming flow, as in Camunda 7. If it must go back round a loop
+    /// for that and could then reach a filled flow too, it belongs to a later firing, as the specification says.
     fn is_awaited(&mut self, join: &Place, token: &Token) -> Result<bool, Error> {
         let graph = join.graph();
         let Some(start) = graph.find(&token.element) else { return Ok(false) };
@@ -107,22 +126,31 @@ impl Step<'_> {
                 _ => {}
             }
         }
-        let (mut pending, mut seen) = (vec![start], HashSet::from_iter([start, join.index]));
-        let mut reaches_empty = false;
-        while let Some(node) = pending.pop() {
-            self.spend(SEARCH_COST, &join.node().id)?;
-            for &flow in graph.outgoing(node).iter().filter(|&&flow| graph.target(flow) == join.index) {
-                if self.is_filled(join, &graph[flow].id)? {
-                    return Ok(false);
-                }
-                reaches_empty = true;
-            }
-            pending.extend(graph.successors(node).filter(|&next| seen.insert(next)));
+        if self.reaches(join, start, Path::Forward, Goal::Empty)? {
+            return Ok(true);
         }
-        Ok(reaches_empty)
+        Ok(self.reaches(join, start, Path::Any, Goal::Empty)? && !self.reaches(join, start, Path::Any, Goal::Filled)?)
+    }
+
+    /// Whether a path that does not pass the join leads to such an incoming flow.
+    fn reaches(&mut self, join: &Place, start: NodeIndex, path: Path, goal: Goal) -> Result<bool, Error> {
+        let graph = join.graph();
+        let (mut pending, mut seen) = (vec![start], HashSet::from_iter([start, join.index]));
+        while let Some(node) = pending.pop() {
+            self.spend(SEARCH_COST * (1 + graph.outgoing(node).len() as u64), &join.node().id)?;
+            let flows = graph.outgoing(node).iter().filter(|&&flow| path == Path::Any || !graph.is_backward(flow));
+            for &flow in flows.clone().filter(|&&flow| graph.target(flow) == join.index) {
+                if self.is_filled(join, &graph[flow].id)? == (goal == Goal::Filled) {
+                    return Ok(true);
+                }
+            }
+            let successors = flows.map(|&flow| graph.target(flow)).chain(graph.boundaries(node).iter().copied());
+            pending.extend(successors.filter(|&next| seen.insert(next)));
+        }
+        Ok(false)
     }
 
     fn is_filled(&self, join: &Place, flow: &Name) -> Result<bool, Error> {
-        Ok(!self.state.tokens(join.scope, Some(flow))?.is_empty())
+        Ok(self.state.next_on_flow(join.scope, flow, Id::MIN)?.is_some())
     }
 }

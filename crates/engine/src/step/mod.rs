@@ -38,6 +38,9 @@ pub const MAX_NAME_BYTES: usize = 1024;
 /// What visiting one element costs, in the operations of [`ontide_expr::Host::spend`].
 const VISIT_COST: u64 = 1000;
 
+const OVER_BUDGET: &str = "this is more than one step may do without a wait (250,000 elements, or seconds of scripts); \
+    end the endless loop, or divide long work with asyncBefore";
+
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub view: &'a dyn View,
@@ -68,7 +71,7 @@ pub fn step(context: Context<'_>, command: &Command) -> Result<Changes, Error> {
     let mut attempt = Step::new(context, command.target);
     match attempt.perform(command).and_then(|()| attempt.settle()) {
         Ok(()) => attempt.finish(),
-        Err(error @ Error::Failed { .. }) if matches!(command.action, Action::Wake) => {
+        Err(error @ (Error::Failed { .. } | Error::Refused(_))) if matches!(command.action, Action::Wake) => {
             let mut failure = Step::new(context, command.target);
             // A step that ran out of budget would only do so again.
             failure.fail_job(command.target, &error, attempt.operations_left > 0)?;
@@ -88,11 +91,17 @@ struct Step<'a> {
     agenda: Vec<Move>,
     /// Scopes in which a token has moved or gone, so that their inclusive joins must look again.
     stirred: BTreeSet<(Id, Id)>,
+    /// The scopes and elements of the inclusive joins that a token has reached.
+    reached_joins: BTreeSet<(Id, Name)>,
     /// Whether a scope may have ended under a move that is still on the agenda.
     has_interrupted: bool,
     transient: BTreeMap<(Id, Name), Value>,
     events: Vec<(u32, Event)>,
     operations_left: u64,
+    /// What the values written so far will take in the store.
+    bytes_written: usize,
+    /// The element that was last paid for.
+    visiting: Name,
     random: fastrand::Rng,
 }
 
@@ -136,10 +145,13 @@ impl<'a> Step<'a> {
             last_serial: None,
             agenda: Vec::new(),
             stirred: BTreeSet::new(),
+            reached_joins: BTreeSet::new(),
             has_interrupted: false,
             transient: BTreeMap::new(),
             events: Vec::new(),
             operations_left: context.budget.operations(),
+            bytes_written: 0,
+            visiting: Name::new_static("the request"),
             random: fastrand::Rng::with_seed(context.seed),
         }
     }
@@ -199,11 +211,16 @@ impl<'a> Step<'a> {
     }
 
     fn spend(&mut self, operations: u64, element: &Name) -> Result<(), Error> {
+        self.visiting.clone_from(element);
+        self.spend_here(operations)
+    }
+
+    fn spend_here(&mut self, operations: u64) -> Result<(), Error> {
         self.operations_left = self.operations_left.saturating_sub(operations);
         match self.context.budget {
             _ if self.operations_left > 0 => Ok(()),
             Budget::Inline => Err(Error::OverBudget),
-            Budget::Full => Err(Error::failed(element, "it goes on without ever waiting; look for an endless loop")),
+            Budget::Full => Err(Error::failed(&self.visiting, OVER_BUDGET)),
         }
     }
 
@@ -275,6 +292,7 @@ fn require_active(token: &Token) -> Result<(), Error> {
 fn check_name(what: &str, name: &str) -> Result<(), String> {
     match name.len() {
         0 => Err(format!("the {what} is empty")),
+        1..=MAX_NAME_BYTES if name.contains('\0') => Err(format!("the {what} holds a NUL character")),
         1..=MAX_NAME_BYTES => Ok(()),
         _ => Err(format!("the {what} is longer than {MAX_NAME_BYTES} bytes")),
     }

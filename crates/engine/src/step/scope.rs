@@ -45,7 +45,7 @@ impl Step<'_> {
     }
 
     pub(super) fn end_all_in(&mut self, scope: Id, outcome: Outcome) -> Result<(), Error> {
-        self.end_trees(self.state.tokens(scope, None)?, outcome)
+        self.end_trees(self.state.tokens(scope)?, outcome)
     }
 
     fn end_trees(&mut self, tops: Vec<Token>, outcome: Outcome) -> Result<(), Error> {
@@ -67,9 +67,9 @@ impl Step<'_> {
             if self.context.budget == super::Budget::Inline {
                 self.spend(VISIT_COST, &token.element)?;
             }
-            let mut children = self.state.tokens(token.id, None)?;
+            let mut children = self.state.tokens(token.id)?;
             if let Wait::Call(called) = token.wait {
-                children.extend(self.state.tokens(called, None)?);
+                children.extend(self.state.tokens(called)?);
             }
             tokens.append(&mut children);
             next += 1;

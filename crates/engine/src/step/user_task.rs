@@ -3,7 +3,7 @@
 use ontide_expr::{Expression, Name, Reach, Time, Value};
 
 use super::{Place, Step, check_name, require_active};
-use crate::{Assignment, Error, Event, Id, Token, UserTask, Wait};
+use crate::{Assignment, Delegation, Error, Event, Id, Token, UserTask, Wait};
 
 const DEFAULT_PRIORITY: i64 = 50;
 
@@ -16,7 +16,8 @@ impl Step<'_> {
     ) -> Result<Wait, Error> {
         let node = place.node();
         let assignee = self.text(place, token, task.assignee.as_ref())?.filter(|name| !name.is_empty()).map(Name::from);
-        if assignee.is_some() {
+        if let Some(name) = &assignee {
+            check_name("assignee", name).map_err(|message| place.failed(message))?;
             self.record(token, Event::Assigned { assignee: assignee.clone() });
         }
         Ok(Wait::Person(Box::new(UserTask {
@@ -30,7 +31,7 @@ impl Step<'_> {
             priority: self.priority(place, token, task.priority.as_ref())?.unwrap_or(DEFAULT_PRIORITY),
             form_key: self.text(place, token, task.form_key.as_ref())?,
             owner: None,
-            is_delegated: false,
+            delegation: None,
             updated: None,
         })))
     }
@@ -47,6 +48,7 @@ impl Step<'_> {
             }
         }
         names.retain(|name| !name.is_empty());
+        names.iter().try_for_each(|name| check_name("candidate", name)).map_err(|message| place.failed(message))?;
         names.sort();
         names.dedup();
         Ok(names)
@@ -60,7 +62,7 @@ impl Step<'_> {
 
     pub(super) fn claim(&mut self, id: Id, user: &Name) -> Result<(), Error> {
         match self.user_task(id)?.user_task().and_then(|task| task.assignee.as_ref()) {
-            Some(other) if other != user => Err(Error::Refused(format!("the task {id} is claimed by '{other}'"))),
+            Some(other) if other != user => Err(Error::Claimed(format!("the task {id} is claimed by '{other}'"))),
             _ => self.assign(id, Some(user)),
         }
     }
@@ -78,14 +80,14 @@ impl Step<'_> {
         self.update_user_task(id, |task| {
             let previous = task.assignee.replace(user.clone());
             task.owner = task.owner.take().or(previous);
-            task.is_delegated = true;
+            task.delegation = Some(Delegation::Pending);
             Event::Delegated { assignee: user.clone() }
         })
     }
 
     pub(super) fn hand_back(&mut self, id: Id, variables: &[Assignment]) -> Result<(), Error> {
         self.update_user_task(id, |task| {
-            if std::mem::take(&mut task.is_delegated) {
+            if task.delegation.replace(Delegation::Resolved) == Some(Delegation::Pending) {
                 task.assignee = task.owner.clone();
             }
             Event::HandedBack { assignee: task.assignee.clone() }

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use ontide_expr::{Expression, Name, Reach, Value};
+use ontide_model::{FieldType, Return};
 
-use super::{Place, Step, check_name};
+use super::{Place, Step, VISIT_COST, check_name};
 use crate::{Assignment, Error, Event, Held, Id, Variable, View};
 
 pub const MAX_VALUE_BYTES: usize = 32 << 20;
+/// Wherever a step runs, all instances wait while it is stored.
+const MAX_STEP_BYTES: usize = 128 << 20;
 
 impl Step<'_> {
     pub(super) fn change_variables(
@@ -34,9 +37,24 @@ impl Step<'_> {
     }
 
     pub(super) fn map_outputs(&mut self, place: &Place, token: Id) -> Result<(), Error> {
-        let outside = (place.instance, place.scope);
-        let mut outputs = place.node().outputs.iter();
-        outputs.try_for_each(|output| self.copy(place, token, &output.source, outside, &output.target, Reach::Visible))
+        let (node, outside) = (place.node(), (place.instance, place.scope));
+        for output in &node.outputs {
+            self.copy(place, token, &output.source, outside, &output.target, Reach::Visible)?;
+        }
+        for Return { local, target, kind } in &node.returns {
+            let Some(written) = self.state.variable(token, local)?.filter(|local| local.revision > 0 && !local.deleted)
+            else {
+                continue;
+            };
+            let wrong = |reason| Error::Refused(format!("the result '{local}' is wrong: {reason}"));
+            let value = match written.value {
+                Held::Inline(value) => Held::Inline(kind.convert(value).map_err(wrong)?),
+                large if matches!(kind, FieldType::Any | FieldType::String) => large,
+                _ => return Err(wrong(format!("it is not {kind}"))),
+            };
+            self.write(place.instance, place.scope, target, value, Reach::Visible)?;
+        }
+        Ok(())
     }
 
     /// Evaluates `source` in `scope` and writes it to `target`, as seen from an instance and a scope in that.
@@ -50,14 +68,15 @@ impl Step<'_> {
         target: &str,
         reach: Reach,
     ) -> Result<(), Error> {
-        let held = match source.as_variable() {
-            Some(name) => self.read_or_null(place.instance, scope, name, Reach::Visible)?,
+        let copied = source.copied_variable().map(|name| self.read(place.instance, scope, name, Reach::Visible));
+        let held = match copied.transpose()?.flatten() {
+            Some(held) => held,
             None => {
                 let value = self.evaluate(place, scope, source)?;
                 self.hold(target, value).map_err(|error| blame(place, error))?
             }
         };
-        self.spend(super::VISIT_COST / 4, &place.node().id)?;
+
         self.write(target_instance, target_scope, target, held, reach).map_err(|error| blame(place, error))
     }
 
@@ -102,18 +121,21 @@ impl Step<'_> {
         check_name("name of a variable", name).map_err(Error::Refused)?;
         // A transient value that is copied on has not been sized yet.
         let value = if let Held::Inline(value) = value { self.hold(name, value)? } else { value };
+        self.spend_here(VISIT_COST / 4)?;
+        // An inline value stands in its record, in the column that is searched, and in the audit trail.
+        self.count_bytes(3 * (name.len() + if let Held::Inline(value) = &value { value.content_size() } else { 0 }))?;
         let (scope, existing) = self.owner(instance, scope, name, reach)?;
         let name = Name::from(name);
-        let (id, created) = match existing {
-            Some(variable) => (variable.id, variable.created),
-            None => (self.new_id()?, self.context.now),
+        let (id, created, revision) = match existing {
+            Some(variable) => (variable.id, variable.created, variable.revision.saturating_add(1)),
+            None => (self.new_id()?, self.context.now, 0),
         };
         if scope != instance {
             self.token_mut(scope)?.has_variables = true;
         }
         self.transient.remove(&(scope, name.clone()));
         self.record(scope, Event::VariableSet { name: name.clone(), value: value.clone() });
-        let variable = Variable { id, instance, scope, name: name.clone(), value, created, deleted: false };
+        let variable = Variable { id, instance, scope, name: name.clone(), value, created, deleted: false, revision };
         self.state.changes.variables.insert((scope, name), variable);
         Ok(())
     }
@@ -166,9 +188,21 @@ impl Step<'_> {
         if bytes > MAX_VALUE_BYTES {
             return Err(Error::Refused(format!("'{name}' has {bytes} bytes, but a value may have {MAX_VALUE_BYTES}")));
         }
+        self.count_bytes(bytes)?;
         let (id, type_name) = (self.new_id()?, value.type_name().into());
         self.state.changes.large_values.insert(id, Arc::new(value));
         Ok(Held::Apart { id, type_name, bytes })
+    }
+
+    fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
+        self.bytes_written += bytes;
+        if self.bytes_written > MAX_STEP_BYTES {
+            return Err(Error::failed(
+                &self.visiting,
+                format!("one step may store {} MiB at most", MAX_STEP_BYTES >> 20),
+            ));
+        }
+        Ok(())
     }
 
     pub(super) fn load(&mut self, held: Held, element: &Name) -> Result<Value, Error> {

@@ -28,8 +28,12 @@ impl View for Counting<'_> {
         self.count(self.state.token(id), |_| 1)
     }
 
-    fn tokens(&self, scope: Id, flow: Option<&str>) -> Result<Vec<Token>, Error> {
-        self.count(self.state.tokens(scope, flow), |tokens| tokens.len() + 1)
+    fn tokens(&self, scope: Id) -> Result<Vec<Token>, Error> {
+        self.count(self.state.tokens(scope), |tokens| tokens.len() + 1)
+    }
+
+    fn next_on_flow(&self, scope: Id, flow: &str, after: Id) -> Result<Option<Token>, Error> {
+        self.count(self.state.next_on_flow(scope, flow, after), |_| 1)
     }
 
     fn variable(&self, scope: Id, name: &str) -> Result<Option<Variable>, Error> {
@@ -78,4 +82,23 @@ fn an_endless_cycle_asks_for_the_full_budget_and_then_fails() {
     assert_eq!(engine.start(json!({})), Err(Error::OverBudget));
     engine.budget = Budget::Full;
     assert!(engine.start(json!({})).unwrap_err().to_string().contains("endless loop"));
+}
+
+#[test]
+fn a_cycle_that_floods_a_join_or_copies_data_is_stopped() {
+    let gateways = r#"<task id="t"/><parallelGateway id="fork"/><parallelGateway id="join"/>"#;
+    let flood = process("p", gateways, &["start > t > fork > join", "fork > t", "never > join"]);
+    assert!(Engine::with(&flood).start(json!({})).unwrap_err().to_string().contains("endless loop"));
+
+    let call = r#"<callActivity id="call" calledElement="child"><extensionElements><c:in variables="all"/></extensionElements></callActivity>"#;
+    let copying = process("p", call, &["start > call > call"]) + &process("child", "", &[]);
+    assert!(Engine::with(&copying).start(json!({"text": "x".repeat(3900)})).unwrap_err().to_string().contains("MiB"));
+}
+
+#[test]
+fn a_mapping_passes_a_large_value_by_reference() {
+    let task = r#"<task id="t"><extensionElements><c:inputOutput><c:inputParameter name="inner">${large}</c:inputParameter>
+        <c:outputParameter name="copy">${inner}</c:outputParameter></c:inputOutput></extensionElements></task>"#;
+    let engine = Engine::started(&process("p", task, &["start > t"]), json!({"large": "x".repeat(100_000)}));
+    assert_eq!((engine.state.variables.len(), engine.state.large_values.len()), (3, 1));
 }

@@ -63,6 +63,28 @@ fn an_inclusive_join_fires_when_a_branch_leaves_through_an_error() {
 }
 
 #[test]
+fn an_inclusive_join_waits_for_a_branch_that_could_also_take_a_filled_flow() {
+    let others = r#"<exclusiveGateway id="merge"/><boundaryEvent id="caught" attachedToRef="a"><errorEventDefinition/></boundaryEvent>"#;
+    let flows = ["start > split > a > join > after", "split > b > merge > join", "caught > merge"];
+    let mut engine = Engine::started(&process("p", &format!("{INCLUSIVE}{others}"), &flows), json!({}));
+    engine.complete("b");
+    assert_eq!(engine.waiting(), "a join");
+    engine.complete("a");
+    assert_eq!(engine.waiting(), "after");
+}
+
+#[test]
+fn an_inclusive_join_waits_for_a_branch_that_is_in_a_loop_of_its_own() {
+    let others = r#"<exclusiveGateway id="while" default="while-join"/>"#;
+    let flows = ["start > split > a > join > after", "split > while > join", "while > b > while ? again"];
+    let mut engine = Engine::started(&process("p", &format!("{INCLUSIVE}{others}"), &flows), json!({"again": true}));
+    engine.complete("a b");
+    assert_eq!(engine.waiting(), "b join");
+    engine.try_complete("b", json!({"again": false})).unwrap();
+    assert_eq!(engine.waiting(), "after");
+}
+
+#[test]
 fn an_inclusive_join_does_not_wait_for_the_next_round_of_a_loop() {
     let others = r#"<exclusiveGateway id="top"/><parallelGateway id="fork"/><parallelGateway id="sync"/>"#;
     let flows = [

@@ -39,7 +39,7 @@ pub fn check(engine: &Engine) {
 }
 
 fn check_counters(state: &Changes, id: Id, scope: &Scope) {
-    let mut tokens = state.tokens(id, None).unwrap();
+    let mut tokens = state.tokens(id).unwrap();
     tokens.retain(|token| token.job().is_none_or(|job| job.purpose != Purpose::BoundaryTimer));
     assert!(!tokens.is_empty(), "the scope {id} is empty, but has not ended");
     assert_eq!(scope.tokens as usize, tokens.len());

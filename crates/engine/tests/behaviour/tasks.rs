@@ -82,7 +82,7 @@ fn a_delegated_task_returns_to_whoever_claimed_it() {
     let mut engine = Engine::started(&process("p", "", &["start > t"]), json!({}));
     let task = engine.at("t").id;
     engine.apply(task, Action::Claim("clerk".into())).unwrap();
-    assert!(matches!(engine.apply(task, Action::Claim("other".into())), Err(Error::Refused(_))));
+    assert!(matches!(engine.apply(task, Action::Claim("other".into())), Err(Error::Claimed(_))));
     engine.apply(task, Action::Delegate("helper".into())).unwrap();
     engine.apply(task, Action::HandBack(assignments(json!({"checked": true})))).unwrap();
     assert_eq!(engine.at("t").user_task().unwrap().assignee.as_deref(), Some("clerk"));
@@ -113,4 +113,33 @@ fn a_form_converts_checks_and_fills_in_its_fields() {
     }
     submit(json!({"size": "L", "gift": "true"})).unwrap();
     assert_eq!(engine.variables(engine.root), json!({"copies": 1, "gift": true, "price": 5, "size": "L"}));
+}
+
+#[test]
+fn an_xpdl_result_goes_out_with_its_type_and_only_if_it_was_written() {
+    let flag = r#"<DataType><BasicType Type="BOOLEAN"/></DataType>"#;
+    let model = format!(
+        r#"<Package xmlns="http://www.wfmc.org/2002/XPDL1.0" Id="package">
+        <Applications><Application Id="judge"><FormalParameters>
+          <FormalParameter Id="verdict" Mode="OUT">{flag}</FormalParameter></FormalParameters></Application></Applications>
+        <WorkflowProcesses><WorkflowProcess Id="main"><DataFields><DataField Id="ok">{flag}</DataField></DataFields>
+          <Activities><Activity Id="work"><Implementation><Tool Id="judge"><ActualParameters>
+            <ActualParameter>ok</ActualParameter></ActualParameters></Tool></Implementation></Activity></Activities>
+        </WorkflowProcess></WorkflowProcesses></Package>"#
+    );
+    for (given, expected) in [
+        (json!({"verdict": "false"}), Some(false)),
+        (json!({"ok": true}), Some(true)),
+        (json!({"verdict": "maybe"}), None),
+    ] {
+        let mut engine = Engine::reading(&model);
+        engine.start(json!({})).unwrap();
+        engine.lock("work", "w", 1000).unwrap();
+        let result = engine.report(
+            "work",
+            "w",
+            Report::Completed(Results { variables: assignments(given), ..Results::default() }),
+        );
+        assert_eq!((result.is_ok(), engine.variables(engine.root)), (expected.is_some(), json!({"ok": expected})));
+    }
 }

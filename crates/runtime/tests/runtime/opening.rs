@@ -1,6 +1,6 @@
 use std::{fs, path::Path};
 
-use ontide_store::{Backend, Cell, Sqlite};
+use ontide_store::{Backend, Cell, Claim, Sqlite};
 
 fn assert_refused_untouched(path: &Path, reason: &str) {
     let before = fs::read(path).unwrap();
@@ -34,7 +34,7 @@ fn commits_are_fully_synced() {
     let mut settings = Vec::new();
     let sql = "SELECT synchronous = 2 AND journal_mode = 'wal' FROM pragma_synchronous, pragma_journal_mode";
     connection
-        .select(sql, &[], &mut |row| {
+        .select(sql, &[], Claim::Nothing, &mut |row| {
             settings.push(row[0] == Cell::Integer(1));
             Ok(())
         })

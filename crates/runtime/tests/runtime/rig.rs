@@ -70,9 +70,10 @@ impl Connection for Watched<Box<dyn Connection>> {
         &self,
         sql: &str,
         values: &[Cell<'_>],
+        claim: Claim,
         row: &mut dyn FnMut(&[Cell<'_>]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.0.select(sql, values, row)
+        self.0.select(sql, values, claim, row)
     }
 
     fn upsert(&self, table: &Table, cells: &[Cell<'_>]) -> Result<(), Error> {

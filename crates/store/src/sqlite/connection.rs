@@ -9,7 +9,7 @@ use rusqlite::{
     types::{Assign, ValueRef},
 };
 
-use crate::{Access, Cell, Connection, Table};
+use crate::{Access, Cell, Claim, Connection, Table};
 
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
@@ -45,6 +45,7 @@ impl SqliteConnection {
     }
 }
 
+/// A write transaction holds the whole file, so there is nothing more to claim.
 impl Connection for SqliteConnection {
     fn begin(&self, access: Access) -> Result<(), Error> {
         self.execute(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" })
@@ -60,7 +61,6 @@ impl Connection for SqliteConnection {
     }
 
     fn claim_roots(&self, _: &[Id]) -> Result<Vec<Id>, Error> {
-        // A write transaction holds the whole file.
         Ok(Vec::new())
     }
 
@@ -78,6 +78,7 @@ impl Connection for SqliteConnection {
         &self,
         sql: &str,
         parameters: &[Cell<'_>],
+        _: Claim,
         each_row: &mut dyn FnMut(&[Cell<'_>]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut statement = self.database.prepare_cached(sql).map_err(Error::storage)?;

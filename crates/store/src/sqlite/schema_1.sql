@@ -42,8 +42,8 @@ CREATE INDEX token_offered ON token (topic, priority DESC, started, id, definiti
 CREATE INDEX token_wakes ON token (wakes) WHERE wakes IS NOT NULL;
 
 CREATE TABLE user_task (
-    id BLOB PRIMARY KEY, ended INTEGER, name TEXT NOT NULL, description TEXT, assignee TEXT, owner TEXT,
-    delegated INTEGER NOT NULL, priority INTEGER NOT NULL, due INTEGER, follow_up INTEGER, updated INTEGER
+    id BLOB PRIMARY KEY, ended INTEGER, name TEXT NOT NULL, lower_case_name TEXT NOT NULL, lower_case_description TEXT,
+    assignee TEXT, owner TEXT, delegation TEXT, priority INTEGER NOT NULL, due INTEGER, follow_up INTEGER, updated INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX user_task_open ON user_task (id, ended) WHERE ended IS NULL;
 CREATE INDEX user_task_by_assignee ON user_task (assignee) WHERE ended IS NULL;
