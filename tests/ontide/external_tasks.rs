@@ -44,7 +44,8 @@ fn a_task_goes_from_lock_through_failure_and_incident_to_completion() {
     assert_refused(server.delete(&format!("/incident/{}", text(&incident["id"]))), 400, "retries");
     assert_eq!(server.fetch("2", "work", json!({})), json!([]));
 
-    server.put(&path(&task, "retries"), json!({"retries": 2})).unwrap();
+    assert_refused(server.put(&format!("/job/{}/retries", text(&task["id"])), json!({"retries": 2})), 404, "no job");
+    server.put(&path(&task, "retries"), json!({"retries": "2"})).unwrap();
     assert_has(
         &server.fetch("1", "work", json!({}))[0],
         json!({"retries": 2, "errorMessage": "broken", "errorDetails": details}),
@@ -120,7 +121,7 @@ fn a_fetch_filters_tasks_and_chooses_variables() {
         ),
         (json!({"businessKey": "p1"}), json!(["p1"])),
         (json!({"processDefinitionKeyIn": ["q"]}), json!(["q2"])),
-        (json!({"processVariables": {"n": 3, "other": true}}), json!(["p3"])),
+        (json!({"processVariables": {"n": 3, "other": {"value": true}, "local": "here"}}), json!(["p3"])),
         (json!({"processDefinitionVersionTag": "none"}), json!([])),
         (json!({"tenantIdIn": ["a"]}), json!([])),
     ] {

@@ -21,7 +21,7 @@ fn lists_filter_sort_page_and_count() {
         ("activityIdIn=other", 1),
         ("variables=the_name_eq_x_eq_y", 1),
         ("variables=size_eq_10", 1),
-        ("suspended=False&withIncident=false&variableNamesIgnoreCase=false", 3),
+        ("active=&_=1&suspended=False&withIncident=false&variableNamesIgnoreCase=false", 3),
         (&format!("processInstanceIds={first},nonsense"), 1),
     ] {
         assert_eq!(server.count("/process-instance", query), count, "{query}");
@@ -45,6 +45,11 @@ fn lists_filter_sort_page_and_count() {
     assert_refused(server.try_post("/task", json!({"orQueries": [{}]})), 400, "'orQueries'");
     assert_refused(server.try_get("/process-instance?sortBy=id;DROP"), 400, "sorting");
     assert_refused(server.try_get("/process-instance?maxResults=-1"), 400, "maxResults");
+    assert_refused(server.try_post("/task", json!({"sorting": "name"})), 400, "'sorting'");
+    let many = vec!["x"; 10_000];
+    let filter =
+        json!({"assigneeIn": many, "assigneeNotIn": many, "candidateGroups": many, "taskDefinitionKeyIn": many});
+    assert_refused(server.try_post("/task/count", filter), 400, "values at most");
 }
 
 #[test]

@@ -61,6 +61,7 @@ fn a_wrong_value_is_refused_by_name_and_its_request_changes_nothing() {
     for wrong in [
         json!({"value": 1u64 << 40, "type": "Integer"}),
         json!({"value": u64::MAX}),
+        json!({"id": 7, "total": 9}),
         json!({"value": "yesterday", "type": "Date"}),
         json!({"value": "{", "type": "Json"}),
         json!({"value": "!", "type": "Bytes"}),
@@ -86,6 +87,11 @@ fn task_variables_are_local_and_deleted_ones_stay_in_the_history() {
     server.delete(&format!("{task}/variables/gone")).unwrap();
     assert_eq!(server.get(&format!("{task}/variables"))["x"]["value"], "inner");
     assert_eq!(server.count("/task", "taskVariables=x_eq_inner&processVariables=x_eq_outer"), 1);
+    assert_refused(
+        server.put(&format!("{}/variables/x", task.replace("task", "process-instance")), json!({"value": 1})),
+        404,
+        "instance",
+    );
     assert_refused(server.try_get(&format!("{path}/gone")), 404, "'gone'");
     server.post(&format!("{task}/complete"), json!({}));
     assert_eq!(

@@ -64,5 +64,5 @@ async fn health(State(runtime): State<Runtime>) -> Reply {
 }
 
 fn unsupported(status: StatusCode, method: &Method, uri: &Uri) -> ApiError {
-    ApiError::new(status, "NotFoundException", format!("Ontide does not support {method} {}", uri.path()))
+    ApiError::new(status, "InvalidRequestException", format!("Ontide does not support {method} {}", uri.path()))
 }

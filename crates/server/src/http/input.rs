@@ -1,6 +1,6 @@
 //! Extractors. They accept the loose input that real clients send, and refuse the rest with a JSON error.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, str::FromStr};
 
 use axum::{
     body::to_bytes,
@@ -38,7 +38,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     }
 }
 
-/// The query string. The values of a repeated name are joined with commas, as a list is.
+/// The query string. An empty value counts as none. The values of a repeated name are joined with commas, as a list is.
 pub(crate) struct Parameters(pub(crate) BTreeMap<String, String>);
 
 impl<S: Sync> FromRequestParts<S> for Parameters {
@@ -46,7 +46,9 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let mut all = BTreeMap::<String, String>::new();
-        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()) {
+        for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
+            .filter(|(_, value)| !value.is_empty())
+        {
             all.entry(name.into()).and_modify(|list| list.extend([",", &value])).or_insert_with(|| value.to_string());
         }
         Ok(Self(all))
@@ -93,15 +95,29 @@ impl<S: Send + Sync> FromRequestParts<S> for PathId {
     }
 }
 
-/// Text that a client may also send as a number, as the Python worker does with its id.
-pub(crate) struct Text(pub(crate) Name);
+/// A single value, whichever JSON type a client gives it: the Python worker sends its id as a number, and a worker
+/// that is set up from the environment sends numbers as text.
+pub(crate) struct Loose<T>(pub(crate) T);
 
-impl<'de> Deserialize<'de> for Text {
+pub(crate) type Text = Loose<Name>;
+pub(crate) type Number = Loose<f64>;
+pub(crate) type Flag = Loose<bool>;
+
+impl<'de, T: FromStr> Deserialize<'de> for Loose<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        match Json::deserialize(input)? {
-            Json::String(text) => Ok(Self(text.into())),
-            Json::Number(number) => Ok(Self(number.to_string().into())),
-            other => Err(serde::de::Error::custom(format!("expected text, not {other}"))),
-        }
+        let json = Json::deserialize(input)?;
+        let parsed = match &json {
+            Json::String(text) => text.parse().or_else(|_| text.trim().to_lowercase().parse()).ok(),
+            Json::Number(_) | Json::Bool(_) => json.to_string().parse().ok(),
+            _ => None,
+        };
+        parsed
+            .map(Self)
+            .ok_or_else(|| serde::de::Error::custom(format!("{json} is not of the type that its field needs")))
     }
+}
+
+/// Whether an optional flag is there and true.
+pub(crate) fn is_set(flag: &Option<Flag>) -> bool {
+    flag.as_ref().is_some_and(|flag| flag.0)
 }

@@ -6,6 +6,6 @@ mod reply;
 
 pub(crate) use self::{
     guard::guard,
-    input::{Body, MAX_BODY_BYTES, Parameters, PathId, Text, flag, upload_limit},
+    input::{Body, Flag, MAX_BODY_BYTES, Number, Parameters, PathId, Text, flag, is_set, upload_limit},
     reply::{ApiError, Reply, download, json_reply, no_content, raw_json_reply},
 };

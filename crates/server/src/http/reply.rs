@@ -75,6 +75,8 @@ impl From<Error> for ApiError {
         let (status, kind) = match error {
             Error::NotFound(_) => (StatusCode::NOT_FOUND, "InvalidRequestException"),
             Error::Refused(_) => (StatusCode::BAD_REQUEST, "InvalidRequestException"),
+            // Camunda answers 500 here, and its clients look for that.
+            Error::Claimed(_) => (StatusCode::INTERNAL_SERVER_ERROR, "TaskAlreadyClaimedException"),
             Error::Failed { .. } | Error::OverBudget => (StatusCode::INTERNAL_SERVER_ERROR, "ProcessEngineException"),
             Error::Storage(_) => (StatusCode::SERVICE_UNAVAILABLE, "ProcessEnginePersistenceException"),
         };

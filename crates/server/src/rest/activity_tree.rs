@@ -29,11 +29,11 @@ impl Tree<'_> {
     /// The depth is that of the model's sub-processes, which its reader limits.
     fn add_children(&self, parent: &mut Json, scope: Id) -> Result<(), Error> {
         let (mut activities, mut transitions) = (Vec::new(), Vec::new());
-        let mut tokens = self.view.tokens(scope, None)?;
+        let mut tokens = self.view.tokens(scope)?;
         tokens.reverse();
         while let Some(token) = tokens.pop() {
             match (&token.wait, token.job().map(|job| &job.purpose)) {
-                (Wait::Loop(_), _) => tokens.extend(self.view.tokens(token.id, None)?),
+                (Wait::Loop(_), _) => tokens.extend(self.view.tokens(token.id)?),
                 (_, Some(Purpose::BoundaryTimer)) => {}
                 (_, Some(Purpose::Before(_) | Purpose::After)) => transitions.push(self.token_node(&token, scope)),
                 _ => {

@@ -21,7 +21,7 @@ use super::{
     list::{Listing, nothing_implied},
     value::{RenderedMap, Variables},
 };
-use crate::http::{ApiError, Body, Reply, Text, json_reply};
+use crate::http::{ApiError, Body, Flag, Reply, Text, is_set, json_reply};
 
 pub(super) fn routes() -> Router<Runtime> {
     ["/engine-rest/process-definition/{id}", "/engine-rest/process-definition/key/{key}"].iter().fold(
@@ -142,7 +142,7 @@ async fn xml(State(runtime): State<Runtime>, Selected(selector): Selected) -> Re
 struct StartBody {
     variables: Variables,
     business_key: Option<Text>,
-    with_variables_in_return: Option<bool>,
+    with_variables_in_return: Option<Flag>,
     start_instructions: Option<Vec<IgnoredAny>>,
 }
 
@@ -157,7 +157,7 @@ async fn start(
     }
     let business_key = body.business_key.map(|key| key.0);
     let start = Start { definition, business_key, variables: body.variables.assignments()?, as_form };
-    let wanted = if body.with_variables_in_return == Some(true) { Wanted::Variables } else { Wanted::Instance };
+    let wanted = if is_set(&body.with_variables_in_return) { Wanted::Variables } else { Wanted::Instance };
     let receipt = runtime.start_instance(start, wanted).await?;
     let (instance, definition) = receipt.instance.ok_or_else(|| Error::storage("a start gave no instance"))?;
     let mut reply = InstanceJson::new(&instance, &definition.info);

@@ -3,7 +3,7 @@
 use axum::{
     Router,
     extract::State,
-    routing::{get, post, put},
+    routing::{get, post},
 };
 use ontide_engine::{Action, BusinessError, Id, Report, Results, Token, View, WorkerFailure};
 use ontide_expr::{Name, Time};
@@ -15,13 +15,13 @@ use ontide_store::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Placed,
+    Placed, TokenKind,
     filter::{Argument, Filtered, instance_sort, of_token},
     list::{Listing, nothing_implied},
-    live_token, perform,
+    perform,
     value::Variables,
 };
-use crate::http::{ApiError, Body, PathId, Reply, Text, download, no_content};
+use crate::http::{ApiError, Body, Number, PathId, Reply, Text, download, no_content};
 
 pub(super) fn routes() -> Router<Runtime> {
     let reporting = |report: fn(WorkerBody) -> Result<Report, ApiError>| {
@@ -40,7 +40,7 @@ pub(super) fn routes() -> Router<Runtime> {
         .route("/engine-rest/external-task/{id}/extendLock", reporting(WorkerBody::still_working))
         .route("/engine-rest/external-task/{id}/lock", post(lock))
         .route("/engine-rest/external-task/{id}/unlock", post(unlock))
-        .route("/engine-rest/external-task/{id}/retries", put(super::job::set_retries))
+        .route("/engine-rest/external-task/{id}/retries", super::job::retries(TokenKind::ExternalTask))
 }
 
 static LIST: Listing<Token> = Listing {
@@ -135,12 +135,12 @@ struct WorkerBody {
     variables: Variables,
     local_variables: Variables,
     error_code: Option<Text>,
-    error_message: Option<String>,
-    error_details: Option<String>,
-    retries: Option<i64>,
-    retry_timeout: Option<f64>,
-    new_duration: Option<f64>,
-    lock_duration: Option<f64>,
+    error_message: Option<Text>,
+    error_details: Option<Text>,
+    retries: Option<Number>,
+    retry_timeout: Option<Number>,
+    new_duration: Option<Number>,
+    lock_duration: Option<Number>,
 }
 
 impl WorkerBody {
@@ -154,18 +154,18 @@ impl WorkerBody {
 
     fn failed(self) -> Result<Report, ApiError> {
         Ok(Report::Failed(WorkerFailure {
-            message: self.error_message,
-            details: self.error_details,
+            message: self.error_message.map(|text| text.0.into()),
+            details: self.error_details.map(|text| text.0.into()),
             // A worker that counts down without looking passes zero; its failure must still be recorded.
-            retries: self.retries.unwrap_or(0).clamp(0, u32::MAX.into()) as u32,
-            pause_millis: self.retry_timeout.unwrap_or(0.0) as u64,
+            retries: self.retries.map_or(0, |retries| retries.0 as u32),
+            pause_millis: self.retry_timeout.map_or(0, |millis| millis.0 as u64),
             results: results(self.variables, self.local_variables)?,
         }))
     }
 
     fn error(self) -> Result<Report, ApiError> {
         let (code, variables) = (required(self.error_code, "errorCode")?, self.variables.assignments()?);
-        Ok(Report::Error(BusinessError { code, message: self.error_message, variables }))
+        Ok(Report::Error(BusinessError { code, message: self.error_message.map(|text| text.0.into()), variables }))
     }
 
     fn still_working(self) -> Result<Report, ApiError> {
@@ -182,8 +182,8 @@ pub(super) fn required(text: Option<Text>, field: &str) -> Result<Name, ApiError
     present.ok_or_else(|| ApiError::invalid(format!("'{field}' is missing")))
 }
 
-pub(super) fn lock_millis(millis: Option<f64>, field: &str) -> Result<u64, ApiError> {
-    let positive = millis.filter(|&millis| millis > 0.0).map(|millis| millis.ceil() as u64);
+pub(super) fn lock_millis(millis: Option<Number>, field: &str) -> Result<u64, ApiError> {
+    let positive = millis.filter(|millis| millis.0 > 0.0).map(|millis| millis.0.ceil() as u64);
     positive.ok_or_else(|| ApiError::invalid(format!("'{field}' must be a number of milliseconds above zero")))
 }
 
@@ -198,7 +198,7 @@ async fn unlock(State(runtime): State<Runtime>, PathId(id): PathId) -> Reply {
 
 async fn error_details(State(runtime): State<Runtime>, PathId(id): PathId) -> Reply {
     let read = runtime.read(move |snapshot| {
-        let token = live_token(snapshot, id, "open external task", |token| token.external_task().is_some())?;
+        let token = TokenKind::ExternalTask.find(snapshot, id)?;
         token
             .attempts()
             .and_then(|attempts| attempts.error_details.clone())

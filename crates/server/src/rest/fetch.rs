@@ -16,7 +16,7 @@ use super::{
     filter::{Argument, Filtered, of_token},
     value::RenderedMap,
 };
-use crate::http::{ApiError, Body, Reply, Text, json_reply};
+use crate::http::{ApiError, Body, Flag, Number, Reply, Text, is_set, json_reply};
 
 const MAX_WAIT: Duration = Duration::from_secs(30 * 60);
 const MAX_TOPICS: usize = 1000;
@@ -35,9 +35,9 @@ const FILTERS: [&str; 8] = [
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct FetchBody {
     worker_id: Option<Text>,
-    max_tasks: Option<usize>,
-    use_priority: Option<bool>,
-    async_response_timeout: Option<f64>,
+    max_tasks: Option<Number>,
+    use_priority: Option<Flag>,
+    async_response_timeout: Option<Number>,
     sorting: Option<Vec<Json>>,
     topics: Option<Vec<Topic>>,
 }
@@ -46,17 +46,17 @@ pub(super) struct FetchBody {
 #[serde(default, rename_all = "camelCase")]
 struct Topic {
     topic_name: Option<Text>,
-    lock_duration: Option<f64>,
+    lock_duration: Option<Number>,
     variables: Option<Vec<Name>>,
-    local_variables: Option<bool>,
-    deserialize_values: Option<bool>,
-    include_extension_properties: Option<bool>,
+    local_variables: Option<Flag>,
+    deserialize_values: Option<Flag>,
+    include_extension_properties: Option<Flag>,
     #[serde(flatten)]
     others: Map<String, Json>,
 }
 
 pub(super) async fn fetch_and_lock(State(runtime): State<Runtime>, Body(mut body): Body<FetchBody>) -> Reply {
-    let patience = Duration::from_millis(body.async_response_timeout.unwrap_or(0.0) as u64);
+    let patience = Duration::from_millis(body.async_response_timeout.as_ref().map_or(0, |millis| millis.0 as u64));
     let mut topics = body.topics.take().unwrap_or_default();
     if patience > MAX_WAIT || topics.len() > MAX_TOPICS {
         let limits = format!("a fetch may wait {} ms and name {MAX_TOPICS} topics at most", MAX_WAIT.as_millis());
@@ -87,9 +87,9 @@ impl FetchBody {
         }
         Ok(Fetch {
             worker,
-            max_tasks: self.max_tasks.ok_or_else(|| ApiError::invalid("'maxTasks' is missing"))?,
+            max_tasks: self.max_tasks.ok_or_else(|| ApiError::invalid("'maxTasks' is missing"))?.0 as usize,
             // A worker that asks for no order at all is best served by priority too.
-            by_priority: self.use_priority == Some(true) || sorting.is_empty(),
+            by_priority: is_set(&self.use_priority) || sorting.is_empty(),
             newest_first: sorting.first().is_some_and(|order| order["sortOrder"] == "desc"),
             subscriptions,
         })
@@ -103,18 +103,22 @@ impl Topic {
         conditions.retain(|condition| *condition != Condition::ALWAYS);
         Ok(Subscription {
             topic: required(self.topic_name.take(), "topicName")?,
-            lock_millis: lock_millis(self.lock_duration, "lockDuration")?,
+            lock_millis: lock_millis(self.lock_duration.take(), "lockDuration")?,
             conditions,
             variable_names: self.variables.take(),
-            only_local_variables: self.local_variables == Some(true),
+            only_local_variables: is_set(&self.local_variables),
         })
     }
 }
 
 fn condition(name: &str, value: &Json) -> Filtered {
     // Unlike a list, a fetch gives `processVariables` as a map of names to the values that they must equal.
+    // One client wraps those as it would a variable.
     let Json::Object(wanted) = value else { return of_token(&Argument { name, value }) };
-    let tests = wanted.iter().map(|(name, value)| json!({"name": name, "operator": "eq", "value": value})).collect();
+    let tests = wanted
+        .iter()
+        .map(|(name, value)| json!({"name": name, "operator": "eq", "value": value.get("value").unwrap_or(value)}))
+        .collect();
     of_token(&Argument { name, value: &tests })
 }
 
@@ -132,12 +136,12 @@ impl<'a> LockedTaskJson<'a> {
     fn new(task: &'a LockedTask, topic: &Topic, (variables, details): (Vec<(Name, Value)>, Option<Value>)) -> Self {
         let LockedTask { token, instance, definition, .. } = task;
         let node =
-            definition.process.graph.node(&token.element).filter(|_| topic.include_extension_properties == Some(true));
+            definition.process.graph.node(&token.element).filter(|_| is_set(&topic.include_extension_properties));
         let properties = node.into_iter().flat_map(|node| &node.properties);
         Self {
             task: ExternalTaskJson::new(&Placed { record: token, instance, definition }),
             error_details: details.map(|details| details.to_string()),
-            variables: RenderedMap { variables, deserialize: topic.deserialize_values == Some(true) },
+            variables: RenderedMap { variables, deserialize: is_set(&topic.deserialize_values) },
             extension_properties: properties.map(|(name, value)| (name.as_str(), value.as_str())).collect(),
         }
     }

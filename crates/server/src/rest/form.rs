@@ -5,7 +5,7 @@ use ontide_engine::{View, visible_variables};
 use ontide_expr::{Name, Value};
 use ontide_runtime::Runtime;
 
-use super::{definition::Selected, live_token, value::RenderedMap};
+use super::{TokenKind, definition::Selected, value::RenderedMap};
 use crate::http::{Parameters, PathId, Reply, json_reply};
 
 /// Without an instance, only a default that is a constant is known.
@@ -21,7 +21,7 @@ pub(super) async fn of_start(
 
 pub(super) async fn of_task(State(runtime): State<Runtime>, PathId(id): PathId, parameters: Parameters) -> Reply {
     let read = runtime.read(move |snapshot| {
-        let token = live_token(snapshot, id, "open task", |token| token.user_task().is_some())?;
+        let token = TokenKind::UserTask.find(snapshot, id)?;
         let fields = ontide_engine::form(snapshot.context(), &token)?;
         let mut variables: Vec<_> = fields.into_iter().map(|(field, value)| (field.name, value)).collect();
         let field_count = variables.len();

@@ -220,7 +220,8 @@ fn variable_filter(argument: &Argument<'_>) -> Filtered {
             let types = argument.texts()?.into_iter().map(|name| Cell::from(name.to_lowercase()));
             Ok(Condition::In(variable::LOWER_CASE_TYPE, types.collect()))
         }
-        "executionIdIn" | "taskIdIn" | "activityInstanceIdIn" | "variableScopeIdIn" => argument.ids(variable::SCOPE),
+        "taskIdIn" => Ok(Condition::All(vec![argument.ids(variable::SCOPE)?, Condition::Holds(variable::IS_OF_TASK)])),
+        "executionIdIn" | "activityInstanceIdIn" | "variableScopeIdIn" => argument.ids(variable::SCOPE),
         "includeDeleted" => Ok(Condition::ALWAYS),
         _ => of_instance(argument),
     }

@@ -21,7 +21,7 @@ use super::{
     perform,
     value::RenderedMap,
 };
-use crate::http::{ApiError, Body, Parameters, PathId, Reply, no_content};
+use crate::http::{ApiError, Body, Flag, Parameters, PathId, Reply, no_content};
 
 pub(super) fn routes() -> Router<Runtime> {
     LIST.routes("/engine-rest/process-instance")
@@ -122,9 +122,9 @@ async fn cancel(State(runtime): State<Runtime>, id: Result<PathId, ApiError>, pa
 
 #[derive(Deserialize)]
 struct Suspension {
-    suspended: bool,
+    suspended: Flag,
 }
 
 async fn set_suspended(State(runtime): State<Runtime>, PathId(id): PathId, Body(body): Body<Suspension>) -> Reply {
-    perform(&runtime, id, Action::SetSuspended(body.suspended)).await
+    perform(&runtime, id, Action::SetSuspended(body.suspended.0)).await
 }

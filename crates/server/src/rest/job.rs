@@ -3,7 +3,7 @@
 use axum::{
     Router,
     extract::State,
-    routing::{post, put},
+    routing::{MethodRouter, post, put},
 };
 use ontide_engine::{Action, Token};
 use ontide_runtime::{Runtime, now};
@@ -15,12 +15,12 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::{
-    Placed,
+    Placed, TokenKind,
     filter::{Argument, Filtered, instance_sort, of_token},
     list::{Listing, nothing_implied},
     perform,
 };
-use crate::http::{ApiError, Body, PathId, Reply};
+use crate::http::{ApiError, Body, Number, PathId, Reply};
 
 pub(super) fn routes() -> Router<Runtime> {
     LIST.routes("/engine-rest/job")
@@ -29,7 +29,7 @@ pub(super) fn routes() -> Router<Runtime> {
             "/engine-rest/job/{id}/execute",
             post(async |State(runtime), PathId(id)| perform(&runtime, id, Action::RunJob).await),
         )
-        .route("/engine-rest/job/{id}/retries", put(set_retries))
+        .route("/engine-rest/job/{id}/retries", retries(TokenKind::Job))
 }
 
 static LIST: Listing<Token> = Listing {
@@ -85,18 +85,20 @@ fn render(&Placed { record: token, instance, definition }: &Placed<'_, Token>) -
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Retries {
-    retries: u32,
+struct Retries {
+    retries: Number,
     due_date: Option<String>,
 }
 
-pub(super) async fn set_retries(
-    State(runtime): State<Runtime>,
-    PathId(id): PathId,
-    Body(body): Body<Retries>,
-) -> Reply {
-    if body.due_date.is_some() {
-        return Err(ApiError::unsupported("'dueDate' when setting retries"));
-    }
-    perform(&runtime, id, Action::SetRetries(body.retries)).await
+pub(super) fn retries(kind: TokenKind) -> MethodRouter<Runtime> {
+    put(async move |State(runtime): State<Runtime>, PathId(id), Body(body): Body<Retries>| -> Reply {
+        if body.due_date.is_some() {
+            return Err(ApiError::unsupported("'dueDate' when setting retries"));
+        }
+        if body.retries.0 < 0.0 {
+            return Err(ApiError::invalid("'retries' must be zero or more"));
+        }
+        runtime.read(move |snapshot| kind.find(snapshot, id)).await?;
+        perform(&runtime, id, Action::SetRetries(body.retries.0 as u32)).await
+    })
 }

@@ -18,7 +18,10 @@ use super::{
 };
 use crate::http::{ApiError, Body, Parameters, PathId, Reply, json_reply, raw_json_reply};
 
-const PAGING: [&str; 6] = ["firstResult", "maxResults", "sortBy", "sortOrder", "sorting", "deserializeValues"];
+/// The last is what browsers' libraries add to get past a cache.
+const NOT_FILTERS: [&str; 7] =
+    ["firstResult", "maxResults", "sortBy", "sortOrder", "sorting", "deserializeValues", "_"];
+const MAX_SORT_KEYS: usize = 16;
 
 pub(super) struct Listing<T: 'static> {
     pub(super) subject: &'static Subject<T>,
@@ -125,7 +128,7 @@ impl<T: DeserializeOwned> Listing<T> {
         let mut arguments = if method == Method::POST { body } else { Map::new() };
         arguments.extend(parameters.0.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
         arguments.retain(|_, value| !value.is_null());
-        let filters = arguments.iter().filter(|(name, _)| !PAGING.contains(&name.as_str()));
+        let filters = arguments.iter().filter(|(name, _)| !NOT_FILTERS.contains(&name.as_str()));
         let conditions = filters.map(|(name, value)| (self.filter)(&Argument { name, value }));
         let count = |name| arguments.get(name).map(|value| Argument { name, value }.count()).transpose();
         Ok(Query {
@@ -137,10 +140,17 @@ impl<T: DeserializeOwned> Listing<T> {
     }
 
     fn order(&self, arguments: &Map<String, Json>) -> Result<Vec<Order>, ApiError> {
-        let listed =
-            arguments.get("sorting").and_then(Json::as_array).into_iter().flatten().filter_map(Json::as_object);
+        let listed = match arguments.get("sorting") {
+            Some(Json::Array(several)) => several.as_slice(),
+            one => one.map_or(&[][..], std::slice::from_ref),
+        };
+        let listed: Option<Vec<_>> = listed.iter().map(Json::as_object).collect();
+        let wrong = || {
+            ApiError::invalid(format!("'sorting' must list up to {MAX_SORT_KEYS} objects with sortBy and sortOrder"))
+        };
+        let listed = listed.filter(|listed| listed.len() <= MAX_SORT_KEYS).ok_or_else(wrong)?;
         let mut order = Vec::new();
-        for sorting in listed.chain([arguments]) {
+        for sorting in listed.into_iter().chain([arguments]) {
             let field = |name| sorting.get(name).and_then(Json::as_str);
             // No record has a tenant, so they are all equal in that.
             let Some(key) = field("sortBy").filter(|&key| key != "tenantId") else { continue };

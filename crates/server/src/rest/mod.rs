@@ -52,9 +52,24 @@ struct Placed<'a, T> {
     definition: &'a Definition,
 }
 
-fn live_token(snapshot: &Snapshot<'_>, id: Id, what: &str, is_kind: fn(&Token) -> bool) -> Result<Token, Error> {
-    let token = snapshot.store.token(id)?.filter(|token| token.is_live() && is_kind(token));
-    token.ok_or_else(|| Error::not_found(what, id))
+/// Tasks and jobs are all tokens, but a path for one kind must not reach another.
+#[derive(Clone, Copy)]
+enum TokenKind {
+    ExternalTask,
+    UserTask,
+    Job,
+}
+
+impl TokenKind {
+    fn find(self, snapshot: &Snapshot<'_>, id: Id) -> Result<Token, Error> {
+        let token = snapshot.store.token(id)?.filter(Token::is_live);
+        let (what, token) = match self {
+            Self::ExternalTask => ("open external task", token.filter(|token| token.external_task().is_some())),
+            Self::UserTask => ("open task", token.filter(|token| token.user_task().is_some())),
+            Self::Job => ("job", token.filter(|token| token.job().is_some())),
+        };
+        token.ok_or_else(|| Error::not_found(what, id))
+    }
 }
 
 fn running_instance(snapshot: &Snapshot<'_>, id: Id) -> Result<Instance, Error> {

@@ -6,7 +6,7 @@ use axum::{
     http::StatusCode,
     routing::{get, post},
 };
-use ontide_engine::{Action, Command, Token};
+use ontide_engine::{Action, Command, Delegation, Token};
 use ontide_expr::Name;
 use ontide_runtime::{Runtime, Wanted};
 use ontide_store::{
@@ -17,14 +17,13 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::{
-    Placed,
+    Placed, TokenKind,
     external_task::required,
     filter::{Argument, Filtered, instance_sort, of_token},
     list::Listing,
-    live_token,
     value::{RenderedMap, Variables},
 };
-use crate::http::{ApiError, Body, PathId, Reply, Text, json_reply, no_content};
+use crate::http::{ApiError, Body, Flag, PathId, Reply, Text, is_set, json_reply, no_content};
 
 pub(super) fn routes() -> Router<Runtime> {
     let acting = |action: fn(TaskBody) -> Result<Action, ApiError>| {
@@ -32,7 +31,10 @@ pub(super) fn routes() -> Router<Runtime> {
     };
     LIST.routes("/engine-rest/task")
         .route("/engine-rest/task/{id}", LIST.one(token::ID, "open task"))
-        .route("/engine-rest/task/{id}/claim", acting(|body| Ok(Action::Claim(required(body.user_id, "userId")?))))
+        .route(
+            "/engine-rest/task/{id}/claim",
+            acting(|body| Ok(body.user_id.map_or(Action::Assign(None), |user| Action::Claim(user.0)))),
+        )
         .route("/engine-rest/task/{id}/unclaim", acting(|_| Ok(Action::Assign(None))))
         .route("/engine-rest/task/{id}/assignee", acting(|body| Ok(Action::Assign(body.user_id.map(|user| user.0)))))
         .route(
@@ -58,11 +60,12 @@ const CANDIDATE_FILTERS: [&str; 4] = ["candidateUser", "candidateGroup", "candid
 
 /// A search by candidate is for tasks that are free to take.
 fn only_unassigned(arguments: &Map<String, Json>) -> Filtered {
-    let is_set = |name| arguments.get(name).map_or(Ok(false), |value| Argument { name, value }.is_true());
-    let by_candidate = CANDIDATE_FILTERS.iter().any(|&name| arguments.contains_key(name))
-        || is_set("withCandidateGroups")?
-        || is_set("withCandidateUsers")?;
-    Ok(if by_candidate && !is_set("includeAssignedTasks")? {
+    let is_true = |name| arguments.get(name).map_or(Ok(false), |value| Argument { name, value }.is_true());
+    let mut by_candidate = CANDIDATE_FILTERS.iter().any(|&name| arguments.contains_key(name));
+    for name in ["withCandidateGroups", "withCandidateUsers", "withoutCandidateGroups", "withoutCandidateUsers"] {
+        by_candidate |= is_true(name)?;
+    }
+    Ok(if by_candidate && !is_true("includeAssignedTasks")? {
         Condition::Null(user_task::ASSIGNEE)
     } else {
         Condition::ALWAYS
@@ -76,12 +79,14 @@ pub(super) fn filter(argument: &Argument<'_>) -> Filtered {
     let any = |relation: Relation| relation.such_that(Condition::ALWAYS);
     match argument.name {
         "taskId" | "taskIdIn" => argument.ids(token::ID),
-        "name" | "taskName" => argument.equals(user_task::NAME),
-        "nameNotEqual" => argument.compares(user_task::NAME, Operator::NotEqual),
-        "nameLike" | "taskNameLike" => like_in_any_case(argument, user_task::LOWER_CASE_NAME),
-        "nameNotLike" => Ok(!like_in_any_case(argument, user_task::LOWER_CASE_NAME)?),
-        "description" | "taskDescription" => argument.equals(user_task::DESCRIPTION),
-        "descriptionLike" | "taskDescriptionLike" => like_in_any_case(argument, user_task::LOWER_CASE_DESCRIPTION),
+        "name" | "taskName" => argument.in_any_case(user_task::LOWER_CASE_NAME, Operator::Equal),
+        "nameNotEqual" => argument.in_any_case(user_task::LOWER_CASE_NAME, Operator::NotEqual),
+        "nameLike" | "taskNameLike" => argument.in_any_case(user_task::LOWER_CASE_NAME, Operator::Like),
+        "nameNotLike" => argument.in_any_case(user_task::LOWER_CASE_NAME, Operator::NotLike),
+        "description" | "taskDescription" => argument.in_any_case(user_task::LOWER_CASE_DESCRIPTION, Operator::Equal),
+        "descriptionLike" | "taskDescriptionLike" => {
+            argument.in_any_case(user_task::LOWER_CASE_DESCRIPTION, Operator::Like)
+        }
         "assignee" | "taskAssignee" => argument.equals(user_task::ASSIGNEE),
         "assigneeLike" | "taskAssigneeLike" => argument.like(user_task::ASSIGNEE),
         "assigneeIn" => argument.among(user_task::ASSIGNEE),
@@ -123,16 +128,12 @@ pub(super) fn filter(argument: &Argument<'_>) -> Filtered {
     }
 }
 
-fn like_in_any_case(argument: &Argument<'_>, lower_case: Column) -> Filtered {
-    Ok(lower_case.compared(Operator::Like, argument.text()?.to_ascii_lowercase()))
-}
-
 pub(super) fn sort(key: &str) -> Option<Column> {
     Some(match key {
         "id" | "taskId" | "executionId" | "activityInstanceId" => token::ID,
         "name" | "taskName" => user_task::NAME,
         "nameCaseInsensitive" => user_task::LOWER_CASE_NAME,
-        "description" | "taskDescription" => user_task::DESCRIPTION,
+        "description" | "taskDescription" => user_task::LOWER_CASE_DESCRIPTION,
         "taskDefinitionKey" => token::ELEMENT,
         "assignee" => user_task::ASSIGNEE,
         "owner" => user_task::OWNER,
@@ -173,11 +174,10 @@ pub(super) fn render_shared(&Placed { record: token, instance, definition }: &Pl
 
 fn render(placed: &Placed<'_, Token>) -> Option<impl serde::Serialize + use<>> {
     let (token, task) = (placed.record, placed.record.user_task()?);
-    let delegation = if task.is_delegated { Some("PENDING") } else { task.owner.as_ref().map(|_| "RESOLVED") };
     let own = json!({
         "created": token.started,
         "lastUpdated": task.updated,
-        "delegationState": delegation,
+        "delegationState": task.delegation.map(Delegation::name),
         "formKey": task.form_key,
         "camundaFormRef": null,
         "operatonFormRef": null,
@@ -192,7 +192,7 @@ fn render(placed: &Placed<'_, Token>) -> Option<impl serde::Serialize + use<>> {
 struct TaskBody {
     user_id: Option<Text>,
     variables: Variables,
-    with_variables_in_return: Option<bool>,
+    with_variables_in_return: Option<Flag>,
 }
 
 impl TaskBody {
@@ -207,16 +207,13 @@ async fn act(
     Body(body): Body<TaskBody>,
     action: fn(TaskBody) -> Result<Action, ApiError>,
 ) -> Reply {
-    let wanted = if body.with_variables_in_return == Some(true) { Wanted::Variables } else { Wanted::Nothing };
+    let wanted = if is_set(&body.with_variables_in_return) { Wanted::Variables } else { Wanted::Nothing };
     let action = action(body)?;
-    let is_claim = matches!(action, Action::Claim(_));
+
     let executed = async { Ok::<_, ApiError>(runtime.execute(Command { target: id?.0, action }, wanted).await?) }.await;
-    // Camunda answers 500 for a missing task and for a failed claim, and its clients look for that.
+    // Camunda answers 500 for a missing task, and its clients look for that.
     let receipt = executed.map_err(|error| match error.status {
         StatusCode::NOT_FOUND => ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "RestException", error.message),
-        StatusCode::BAD_REQUEST if is_claim => {
-            ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "TaskAlreadyClaimedException", error.message)
-        }
         _ => error,
     })?;
     if wanted == Wanted::Nothing {
@@ -230,9 +227,7 @@ async fn identity_links(
     PathId(id): PathId,
     parameters: crate::http::Parameters,
 ) -> Reply {
-    let token = runtime
-        .read(move |snapshot| live_token(snapshot, id, "open task", |token| token.user_task().is_some()))
-        .await?;
+    let token = runtime.read(move |snapshot| TokenKind::UserTask.find(snapshot, id)).await?;
     let link =
         |kind: &str, user: Option<&Name>, group: Option<&Name>| json!({"type": kind, "userId": user, "groupId": group});
     let links = token.user_task().into_iter().flat_map(|task| {

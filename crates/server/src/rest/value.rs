@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64};
 use ontide_engine::Assignment;
 use ontide_expr::{File, Name, Object, Value};
-use serde::{Deserialize, Serialize, Serializer, ser::SerializeMap};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value as Json, json, value::RawValue};
 
 use crate::http::ApiError;
@@ -15,14 +15,19 @@ pub(super) struct Variables(Option<BTreeMap<Name, Option<Typed>>>);
 
 impl Variables {
     pub(super) fn assignments(self) -> Result<Vec<Assignment>, ApiError> {
-        self.0.into_iter().flatten().map(|(name, typed)| typed.unwrap_or_default().assignment(name)).collect()
+        let assignment = |(name, typed): (Name, Option<Typed>)| match typed {
+            Some(typed) => typed.assignment(name),
+            None => Ok(Assignment::new(name, Value::Null)),
+        };
+        self.0.into_iter().flatten().map(assignment).collect()
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a variable such as {\"value\": 1, \"type\": \"Integer\"}")]
 pub(super) struct Typed {
     /// Raw, so that the numbers in a structure keep every digit.
+    #[serde(default, deserialize_with = "present")]
     value: Option<Box<RawValue>>,
     r#type: Option<String>,
     value_info: Option<ValueInfo>,
@@ -33,7 +38,8 @@ pub(super) struct Typed {
 struct ValueInfo {
     #[serde(alias = "fileName")]
     filename: Option<String>,
-    #[serde(alias = "mimetype")]
+    /// Clients spell it both ways.
+    mimetype: Option<String>,
     mime_type: Option<String>,
     encoding: Option<String>,
     object_type_name: Option<String>,
@@ -41,8 +47,17 @@ struct ValueInfo {
     transient: Option<bool>,
 }
 
+/// Tells a null value from none.
+fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Box<RawValue>>, D::Error> {
+    Box::deserialize(input).map(Some)
+}
+
 impl Typed {
     pub(super) fn assignment(self, name: Name) -> Result<Assignment, ApiError> {
+        // Most likely the value itself stands where its wrapper should, and to store null would lose it.
+        if self.value.is_none() && self.r#type.is_none() {
+            return Err(ApiError::invalid(format!("the variable '{name}' needs the form {{\"value\": …}}")));
+        }
         let info = self.value_info.unwrap_or_default();
         let transient = info.transient.unwrap_or(false);
         let raw = self.value.as_deref().map_or("null", RawValue::get);
@@ -63,7 +78,7 @@ fn parse(raw: &str, type_name: &str, info: ValueInfo) -> Result<Value, String> {
     Ok(match type_name {
         "file" => Value::File(Box::new(File {
             name: info.filename.ok_or("is a file, and needs valueInfo.filename")?,
-            media_type: info.mime_type,
+            media_type: info.mime_type.or(info.mimetype),
             encoding: info.encoding,
             content: if json.is_null() { Vec::new() } else { bytes()? },
         })),

@@ -5,13 +5,13 @@ use axum::{
     extract::{Multipart, Path, State, multipart::MultipartRejection},
     routing::get,
 };
-use ontide_engine::{Action, Assignment, Error, Id, Variable, View, visible_variables};
+use ontide_engine::{Action, Assignment, Error, Id, Token, View, visible_variables};
 use ontide_expr::{File, Name, Reach, Value};
 use ontide_runtime::{Runtime, Snapshot};
 use serde::Deserialize;
 
 use super::{
-    perform, running_instance,
+    TokenKind, perform, running_instance,
     value::{Rendered, RenderedMap, Typed, Variables},
 };
 use crate::http::{ApiError, Body, Parameters, PathId, Reply, download, json_reply, upload_limit};
@@ -19,13 +19,13 @@ use crate::http::{ApiError, Body, Parameters, PathId, Reply, download, json_repl
 /// An instance id serves as an execution id, which the JavaScript client relies on to download files.
 pub(super) fn routes() -> Router<Runtime> {
     let owners = [
-        ("/engine-rest/process-instance/{id}/variables", Reach::Local),
-        ("/engine-rest/execution/{id}/localVariables", Reach::Local),
-        ("/engine-rest/task/{id}/localVariables", Reach::Local),
-        ("/engine-rest/task/{id}/variables", Reach::Visible),
+        ("/engine-rest/process-instance/{id}/variables", Kind::Instance, Reach::Local),
+        ("/engine-rest/execution/{id}/localVariables", Kind::Execution, Reach::Local),
+        ("/engine-rest/task/{id}/localVariables", Kind::Task, Reach::Local),
+        ("/engine-rest/task/{id}/variables", Kind::Task, Reach::Visible),
     ];
-    owners.into_iter().fold(Router::new(), |router, (path, reach)| {
-        let owner = move |State(runtime), PathId(scope)| Owner { runtime, scope, reach };
+    owners.into_iter().fold(Router::new(), |router, (path, kind, reach)| {
+        let owner = move |State(runtime), PathId(scope)| Owner { runtime, scope, kind, reach };
         let all = get(move |runtime, id, parameters| owner(runtime, id).all(parameters))
             .post(move |runtime, id, Body(body)| owner(runtime, id).modify(body));
         let one = get(move |runtime, id, name, parameters| owner(runtime, id).one(named(name), parameters))
@@ -42,9 +42,29 @@ fn named(Path((_, name)): Path<(String, Name)>) -> Name {
     name
 }
 
+#[derive(Clone, Copy)]
+enum Kind {
+    Instance,
+    Execution,
+    Task,
+}
+
+impl Kind {
+    /// The token that has this id, or `None` for a running instance.
+    fn find(self, snapshot: &Snapshot<'_>, id: Id) -> Result<Option<Token>, Error> {
+        let token = match self {
+            Self::Instance => None,
+            Self::Execution => snapshot.store.token(id)?.filter(Token::is_live),
+            Self::Task => Some(TokenKind::UserTask.find(snapshot, id)?),
+        };
+        if token.is_some() { Ok(token) } else { running_instance(snapshot, id).map(|_| None) }
+    }
+}
+
 struct Owner {
     runtime: Runtime,
     scope: Id,
+    kind: Kind,
     reach: Reach,
 }
 
@@ -108,6 +128,7 @@ impl Owner {
     }
 
     async fn change(self, set: Vec<Assignment>, delete: Vec<Name>) -> Reply {
+        self.runtime.read(move |snapshot| self.kind.find(snapshot, self.scope)).await?;
         perform(&self.runtime, self.scope, Action::ChangeVariables { set, delete, reach: self.reach }).await
     }
 
@@ -117,20 +138,16 @@ impl Owner {
     }
 
     async fn read(&self, only: Option<Name>) -> Result<Vec<(Name, Value)>, Error> {
-        let (scope, reach) = (self.scope, self.reach);
+        let Self { scope, kind, reach, .. } = *self;
         let read = self.runtime.read(move |snapshot| {
-            let variables = in_scope(snapshot, scope, reach)?.into_iter();
-            let wanted = variables.filter(|variable| only.as_ref().is_none_or(|name| *name == variable.name));
+            let variables = match kind.find(snapshot, scope)? {
+                Some(token) if reach == Reach::Visible => visible_variables(snapshot.store, &token)?,
+                _ => snapshot.store.variables(scope)?,
+            };
+            let wanted =
+                variables.into_iter().filter(|variable| only.as_ref().is_none_or(|name| *name == variable.name));
             wanted.map(|variable| Ok((variable.name, snapshot.store.value(variable.value)?))).collect()
         });
         read.await
-    }
-}
-
-fn in_scope(snapshot: &Snapshot<'_>, scope: Id, reach: Reach) -> Result<Vec<Variable>, Error> {
-    match snapshot.store.token(scope)?.filter(|token| token.is_live()) {
-        Some(token) if reach == Reach::Visible => visible_variables(snapshot.store, &token),
-        Some(_) => snapshot.store.variables(scope),
-        None => snapshot.store.variables(running_instance(snapshot, scope)?.id),
     }
 }

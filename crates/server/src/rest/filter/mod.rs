@@ -12,9 +12,10 @@ use crate::http::{ApiError, flag};
 
 pub(super) type Filtered = Result<Condition, ApiError>;
 
+const MAX_TEXT_BYTES: usize = 32_000;
 const MAX_LIST_ITEMS: usize = 10_000;
 const MAX_VARIABLE_FILTERS: usize = 100;
-const OPERATORS: [(&str, Operator); 7] = [
+const OPERATORS: [(&str, Operator); 8] = [
     ("eq", Operator::Equal),
     ("neq", Operator::NotEqual),
     ("gt", Operator::Greater),
@@ -22,6 +23,7 @@ const OPERATORS: [(&str, Operator); 7] = [
     ("lt", Operator::Less),
     ("lteq", Operator::AtMost),
     ("like", Operator::Like),
+    ("notLike", Operator::NotLike),
 ];
 
 /// From a query string the value is always text; from a body it may be any JSON.
@@ -32,15 +34,15 @@ pub(super) struct Argument<'a> {
 
 impl Argument<'_> {
     pub(super) fn equals(&self, column: Column) -> Filtered {
-        self.compares(column, Operator::Equal)
+        Ok(column.is(self.text()?))
     }
 
     pub(super) fn like(&self, column: Column) -> Filtered {
-        self.compares(column, Operator::Like)
+        Ok(column.compared(Operator::Like, self.text()?))
     }
 
-    pub(super) fn compares(&self, column: Column, operator: Operator) -> Filtered {
-        Ok(column.compared(operator, self.text()?))
+    pub(super) fn in_any_case(&self, lower_case: Column, operator: Operator) -> Filtered {
+        Ok(lower_case.compared(operator, self.text()?.to_lowercase()))
     }
 
     /// As in Camunda, an empty list is no filter.
@@ -89,7 +91,7 @@ impl Argument<'_> {
     }
 
     pub(super) fn variable_tests(&self) -> Result<Vec<Condition>, ApiError> {
-        let wrong = || self.wrong("a list of name, operator (eq, neq, gt, gteq, lt, lteq or like) and value");
+        let wrong = || self.wrong("a list of name, operator (eq, neq, gt, gteq, lt, lteq, like or notLike) and value");
         let operator = |word: &str| OPERATORS.iter().find(|(known, _)| *known == word).map(|&(_, operator)| operator);
         let from_json = |test: &Json| {
             Some((test["name"].as_str()?.to_owned(), operator(test["operator"].as_str()?)?, test["value"].clone()))
@@ -142,6 +144,9 @@ impl Argument<'_> {
 
     pub(super) fn text(&self) -> Result<String, ApiError> {
         match self.value {
+            Json::String(text) if text.len() > MAX_TEXT_BYTES => {
+                Err(self.wrong(&format!("at most {MAX_TEXT_BYTES} bytes long")))
+            }
             Json::String(text) => Ok(text.clone()),
             Json::Array(_) | Json::Object(_) => Err(self.wrong("a single value")),
             scalar => Ok(scalar.to_string()),
