@@ -74,6 +74,9 @@ impl Method {
                 host.remove_variable(name, reach).map(|()| Value::Null)
             }
             (Self::Set(reach), [Value::String(name), value]) => {
+                if let Value::Double(number) = value {
+                    limits::check_finite(*number)?;
+                }
                 host.spend(LOOKUP_OPERATIONS + limits::scanning(name.len() + value.content_size()))?;
                 host.set_variable(name, std::mem::take(value), reach).map(|()| Value::Null)
             }

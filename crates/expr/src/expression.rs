@@ -28,6 +28,8 @@ enum Kind {
     Variable,
     Juel(juel::Node),
     Script(Script),
+    /// A script that is run only for what it does.
+    Statements(Script),
     List(Vec<Expression>),
     Map(Vec<(Expression, Expression)>),
     /// Stands in for a list or map that would overflow the stack.
@@ -61,6 +63,16 @@ impl Expression {
     /// A script, whose value is that of its last statement. Only its syntax is checked here.
     pub fn javascript(text: &str) -> Result<Self, SyntaxError> {
         Ok(Self::new(text, Kind::Script(Script::parse(text)?)))
+    }
+
+    /// For a script whose value is not used: it gives null, and stores what it does to the writable variables.
+    /// Any other expression stays as it is.
+    #[must_use]
+    pub fn for_effects(self, is_writable: impl Fn(&str) -> bool) -> Self {
+        match &self.0.kind {
+            Kind::Script(script) => Self::new(self.source(), Kind::Statements(script.writing(is_writable))),
+            _ => self,
+        }
     }
 
     pub fn list(items: Vec<Expression>) -> Self {
@@ -112,7 +124,7 @@ impl Expression {
     }
 
     pub fn is_script(&self) -> bool {
-        matches!(self.0.kind, Kind::Script(_))
+        matches!(self.0.kind, Kind::Script(_) | Kind::Statements(_))
     }
 
     /// What only a JVM could supply: unknown functions, and names on which an unknown method is called.
@@ -134,6 +146,7 @@ impl Expression {
             Kind::Variable => host.variable(self.source(), Reach::Visible)?.unwrap_or_default(),
             Kind::Juel(node) => return juel::evaluate(node, host),
             Kind::Script(script) => return script.run(Wanted::Value, host),
+            Kind::Statements(script) => return script.run(Wanted::Effects, host),
             Kind::List(_) | Kind::Map(_) | Kind::TooDeep => Value::from_json(self.to_json(host, &mut 0)?),
         };
         host.spend(limits::copying(value.content_size()))?;

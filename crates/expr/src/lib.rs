@@ -14,6 +14,7 @@ mod value;
 
 pub use expression::Expression;
 pub use host::{Error, Fact, Host, Reach, SyntaxError};
+pub use javascript::{RESERVED_NAMES, Token, TokenKind};
 pub use time::{Period, Time};
 pub use value::{File, Object, Value};
 

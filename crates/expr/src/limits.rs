@@ -37,3 +37,9 @@ pub fn excerpt(text: &str, characters: usize) -> String {
         None => text.into(),
     }
 }
+
+/// JSON has no such numbers, so they would be stored as null.
+pub fn check_finite(number: f64) -> Result<(), Error> {
+    let name = if number.is_nan() { "NaN" } else { "Infinity" };
+    if number.is_finite() { Ok(()) } else { Err(Error::Failed(format!("{name} is not a number that can be stored"))) }
+}

@@ -27,7 +27,7 @@ enum Progress {
     Needs(usize),
 }
 
-/// `None` leaves the condition to the sandbox, which handles large values and dates, and words the errors.
+/// `None` leaves the condition to the sandbox, which handles built-ins, large values and dates, and words the errors.
 ///
 /// A callback cannot borrow the host. So a run ends at the first variable that it lacks, and is repeated with it.
 pub fn evaluate(condition: &Condition, wanted: Wanted, host: &mut dyn Host) -> Result<Option<Value>, Error> {
@@ -69,8 +69,7 @@ impl Warm {
                 Ok(value) => value.map(Progress::Done),
                 Err(_) => {
                     let slot = usize::try_from(ctx.catch().as_int()?).ok()?;
-                    let is_built_in = ctx.globals().contains_key(condition.variables.get(slot)?.as_str()).ok()?;
-                    (!is_built_in).then_some(Progress::Needs(slot))
+                    (slot < condition.variables.len()).then_some(Progress::Needs(slot))
                 }
             }
         })
@@ -96,6 +95,7 @@ fn call(
     let result: rquickjs::Value = function.restore(ctx)?.call((slots,))?;
     match wanted {
         Wanted::Truthiness => Ok(Some(Value::Boolean(result.get::<Coerced<bool>>()?.0))),
+        Wanted::Effects => Ok(Some(Value::Null)),
         Wanted::Value => convert::primitive(&result),
     }
 }

@@ -11,6 +11,8 @@ use crate::{Time, Value, limits};
 
 type JsValue<'js> = rquickjs::Value<'js>;
 
+/// The global that holds `Date` even if a variable has that name.
+pub const DATE: &str = "#Date";
 /// Beyond this, a JavaScript number cannot tell a whole number from its neighbour.
 const LARGEST_EXACT: u64 = (1 << 53) - 1;
 /// What an item is counted as besides its text, towards the size of a result.
@@ -24,7 +26,7 @@ pub fn to_script<'js>(ctx: &Ctx<'js>, value: &Value) -> Result<JsValue<'js>> {
     match value {
         Value::Double(number) => number.into_js(ctx),
         Value::String(text) => text.as_str().into_js(ctx),
-        Value::Date(time) => ctx.globals().get::<_, Constructor>("Date")?.construct((time.0 as f64,)),
+        Value::Date(time) => ctx.globals().get::<_, Constructor>(DATE)?.construct((time.0 as f64,)),
         _ => json_to_script(ctx, &value.to_json()),
     }
 }
@@ -65,6 +67,7 @@ pub fn primitive(value: &JsValue<'_>) -> Result<Option<Value>> {
         Type::Bool => Value::Boolean(value.get()?),
         Type::Int | Type::Float => {
             let number: f64 = value.get()?;
+            limits::check_finite(number).map_err(|error| Exception::throw_range(value.ctx(), &error.to_string()))?;
             let is_whole = number.fract() == 0.0 && number.abs() <= LARGEST_EXACT as f64;
             if is_whole { Value::whole(number as i64) } else { Value::Double(number) }
         }
@@ -107,7 +110,10 @@ impl Reader<'_> {
             && let Some(get_time) = object.get::<_, JsValue>("getTime")?.as_function()
         {
             let millis: f64 = get_time.call((This(object.clone()),))?;
-            return Ok(Some(if millis.is_finite() { Value::Date(Time(millis as i64)) } else { Value::Null }));
+            if !millis.is_finite() {
+                return Err(Exception::throw_range(value.ctx(), "an invalid date cannot be stored"));
+            }
+            return Ok(Some(Value::Date(Time(millis as i64))));
         }
         Ok(scalar)
     }

@@ -1,5 +1,7 @@
 // The Java methods that conditions in real models call.
 {
+  // Kept here, because a variable may take the place of a global.
+  const { BigInt, Math, Number, TypeError, isNaN } = globalThis;
   const define = (target, methods) => {
     for (const name in methods) {
       Object.defineProperty(target, name, { value: methods[name], writable: true, configurable: true });

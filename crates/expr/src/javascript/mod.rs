@@ -5,11 +5,14 @@
 
 mod condition;
 mod convert;
+mod names;
 mod sandbox;
 mod shape;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod tokens;
+mod variables;
 
 use std::sync::Arc;
 
@@ -19,7 +22,10 @@ use rquickjs::{
 };
 
 use crate::{Error, Host, SyntaxError, Value, limits};
+use names::Names;
 use shape::Condition;
+pub use tokens::{Token, TokenKind};
+pub use variables::RESERVED_NAMES;
 
 const SOURCE_BYTES: usize = 1 << 20;
 const MEMORY_BYTES: usize = 128 << 20;
@@ -40,6 +46,7 @@ type Intrinsics = (
 #[derive(Debug)]
 pub struct Script {
     source: Arc<str>,
+    names: Arc<Names>,
     condition: Option<Condition>,
 }
 
@@ -48,6 +55,8 @@ pub struct Script {
 pub enum Wanted {
     Value,
     Truthiness,
+    /// Nothing, but what the script did to its writable variables is stored.
+    Effects,
 }
 
 impl Script {
@@ -62,7 +71,13 @@ impl Script {
             let thrown = ctx.catch();
             if thrown.is_int() { Ok(()) } else { Err(SyntaxError(describe(&ctx, thrown))) }
         })?;
-        Ok(Self { source: source.into(), condition: Condition::recognise(source) })
+        Ok(Self { source: source.into(), names: Names::of(source).into(), condition: Condition::recognise(source) })
+    }
+
+    pub fn writing(&self, is_writable: impl Fn(&str) -> bool) -> Self {
+        let mut names = Names::of(&self.source);
+        names.writable = names.used.iter().filter(|name| is_writable(name)).cloned().collect();
+        Self { source: self.source.clone(), names: names.into(), condition: Condition::recognise(&self.source) }
     }
 
     pub fn run(&self, wanted: Wanted, host: &mut dyn Host) -> Result<Value, Error> {
@@ -71,7 +86,7 @@ impl Script {
         {
             return Ok(value);
         }
-        thread::run(self.source.clone(), wanted, host)
+        thread::run(self, wanted, host)
     }
 }
 

@@ -2,20 +2,22 @@
 //!
 //! No callback here may own a JavaScript value. The collector cannot see into it, so the runtime would leak.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::RefCell, rc::Rc};
 
 use rquickjs::{
     Coerced, Context, Ctx, Exception, Function, Object, Proxy, Result,
     function::{Rest, This},
+    object::Accessor,
     proxy::{ProxyHandler, ProxyProperty, ProxyReceiver, ProxyTarget},
 };
 
 use super::{
     Wanted, convert, describe, new_context, run_source,
     thread::{Job, Link},
+    variables,
 };
 use crate::{
-    Error, Reach, Time, Value,
+    Error, Time, Value,
     execution::{self, Method},
     limits,
 };
@@ -62,9 +64,10 @@ impl Sandbox {
 
     fn complete(&self, ctx: &Ctx<'_>, job: Job) -> Result<Value> {
         install_date(ctx, self.link.clone(), job.now)?;
-        install_variables(ctx, self.link.clone(), job.source.clone())?;
+        let touched = variables::install(ctx, &self.link, job.source.clone(), &job.names)?;
         let completion = run_source(ctx, &job.source)?;
         match job.wanted {
+            Wanted::Effects => touched.write_back(ctx, &self.link).map(|()| Value::Null),
             Wanted::Truthiness => Ok(Value::Boolean(completion.get::<Coerced<bool>>()?.0)),
             Wanted::Value => Ok(from_script(ctx, &self.link, completion)?.unwrap_or_default()),
         }
@@ -72,21 +75,26 @@ impl Sandbox {
 }
 
 /// A script can catch this even if the host has stopped it, but by then nobody is listening to it.
-fn thrown(ctx: &Ctx<'_>, error: &Error) -> rquickjs::Error {
+pub fn thrown(ctx: &Ctx<'_>, error: &Error) -> rquickjs::Error {
     Exception::throw_message(ctx, &error.to_string())
 }
 
-fn pay(ctx: &Ctx<'_>, link: &Link, operations: u64) -> Result<()> {
+pub fn pay(ctx: &Ctx<'_>, link: &Link, operations: u64) -> Result<()> {
     link.pay(operations).map_err(|error| thrown(ctx, &error))
 }
 
-fn to_script<'js>(ctx: &Ctx<'js>, link: &Link, value: &Value) -> Result<JsValue<'js>> {
+pub fn to_script<'js>(ctx: &Ctx<'js>, link: &Link, value: &Value) -> Result<JsValue<'js>> {
     pay(ctx, link, 2 * limits::converting(value))?;
     convert::to_script(ctx, value)
 }
 
-fn from_script(ctx: &Ctx<'_>, link: &Link, value: JsValue<'_>) -> Result<Option<Value>> {
+pub fn from_script(ctx: &Ctx<'_>, link: &Link, value: JsValue<'_>) -> Result<Option<Value>> {
     convert::from_script(value, &|operations| pay(ctx, link, operations))
+}
+
+pub fn storable(ctx: &Ctx<'_>, link: &Link, value: JsValue<'_>) -> Result<Value> {
+    from_script(ctx, link, value)?
+        .ok_or_else(|| Exception::throw_type(ctx, "a value contains itself or nests too deeply"))
 }
 
 fn install_prices<'js>(ctx: &Ctx<'js>, link: Rc<Link>) -> Result<()> {
@@ -122,15 +130,20 @@ fn install_date<'js>(ctx: &Ctx<'js>, link: Rc<Link>, now: Time) -> Result<()> {
     let replace = move |ctx: Ctx<'js>, native: JsValue<'js>| -> Result<JsValue<'js>> {
         pay(&ctx, &link, DATE_OPERATIONS)?;
         let date = ctx.eval::<Function, _>(include_str!("date.js"))?.call::<_, JsValue>((native, now.0 as f64))?;
-        convert::define(&ctx.globals(), "Date", date.clone())?;
+        convert::define(&ctx.globals(), convert::DATE, date.clone())?;
         Ok(date)
     };
     let replace = Function::new(ctx.clone(), replace)?;
     let native: JsValue = ctx.globals().get("Date")?;
     let getter: Function = replace.get::<_, Function>("bind")?.call((This(replace), (), native))?;
-    let setter = Function::new(ctx.clone(), |ctx: Ctx<'js>, value| convert::define(&ctx.globals(), "Date", value))?;
-    ctx.globals().get::<_, Function>("__defineGetter__")?.call::<_, ()>((This(ctx.globals()), "Date", getter))?;
-    ctx.globals().get::<_, Function>("__defineSetter__")?.call((This(ctx.globals()), "Date", setter))
+    ctx.globals().get::<_, Function>("__defineGetter__")?.call::<_, ()>((
+        This(ctx.globals()),
+        convert::DATE,
+        getter,
+    ))?;
+    let get = |ctx: Ctx<'js>| ctx.globals().get::<_, JsValue>(convert::DATE);
+    let set = |ctx: Ctx<'js>, value| convert::define(&ctx.globals(), "Date", value);
+    ctx.globals().prop("Date", Accessor::new(get, set).configurable())
 }
 
 fn install_execution<'js>(ctx: &Ctx<'js>, link: Rc<Link>) -> Result<()> {
@@ -160,10 +173,9 @@ fn call_execution<'js>(
     method: Method,
     arguments: Vec<JsValue<'js>>,
 ) -> Result<JsValue<'js>> {
-    let endless = || Exception::throw_type(ctx, "a value contains itself or nests too deeply");
     // One argument too many is enough for the method to refuse the call.
     let arguments = arguments.into_iter().take(method.arity() + 1);
-    let values = arguments.map(|argument| from_script(ctx, link, argument)?.ok_or_else(endless));
+    let values = arguments.map(|argument| storable(ctx, link, argument));
     let values = values.collect::<Result<Vec<_>>>()?;
     if let (Method::Set(_) | Method::Remove(_), Some(Value::String(name))) = (method, values.first())
         && let Some(loaded) = ctx.globals().get_prototype()
@@ -172,48 +184,4 @@ fn call_execution<'js>(
     }
     let answer = link.ask(move |host| method.call(host, values).map(Some)).map_err(|error| thrown(ctx, &error))?;
     to_script(ctx, link, &answer.unwrap_or_default())
-}
-
-/// Variables are found behind the global object, so that an assignment hides one without changing it.
-fn install_variables<'js>(ctx: &Ctx<'js>, link: Rc<Link>, source: Arc<str>) -> Result<()> {
-    let loader = link.clone();
-    let has = move |loaded: ProxyTarget<'js>, key: ProxyProperty<'js>| load(&loader, &loaded.0, &key);
-    let get = move |loaded: ProxyTarget<'js>, key: ProxyProperty<'js>, _: ProxyReceiver<'js>| -> Result<JsValue<'js>> {
-        if !load(&link, &loaded.0, &key)? && key.is_string() {
-            let (ctx, name) = (loaded.0.ctx(), key.to_string()?);
-            pay(ctx, &link, limits::scanning(source.len()))?;
-            if !asks_whether_defined(&source, &name) {
-                return Err(Exception::throw_reference(ctx, &format!("{} is not defined", limits::excerpt(&name, 60))));
-            }
-        }
-        loaded.0.get(key.0)
-    };
-    let handler = ProxyHandler::new(ctx.clone())?.with_has(has)?.with_getter(get)?;
-    let variables = Proxy::new(ctx.clone(), Object::new(ctx.clone())?, handler)?;
-    ctx.globals().set_prototype(Some(&variables))
-}
-
-/// Whether the name exists. A variable is kept once loaded, so that a list is the same list at its next mention.
-fn load<'js>(link: &Link, loaded: &Object<'js>, key: &ProxyProperty<'js>) -> Result<bool> {
-    let is_loaded = loaded.contains_key(key.0.clone())?;
-    if is_loaded || !key.is_string() {
-        return Ok(is_loaded);
-    }
-    let (ctx, name) = (loaded.ctx(), key.to_string()?);
-    let sought = name.clone();
-    match link
-        .ask(move |host| execution::variable(host, &sought, Reach::Visible))
-        .map_err(|error| thrown(ctx, &error))?
-    {
-        Some(value) => convert::define(loaded, &name, to_script(ctx, link, &value)?).map(|()| true),
-        None => Ok(false),
-    }
-}
-
-/// A proxy is not told whether it is read by `typeof name`, which must not throw, so the source has to say.
-fn asks_whether_defined(source: &str, name: &str) -> bool {
-    ["typeof", "this.", "globalThis."].iter().flat_map(|opening| source.split(opening).skip(1)).any(|rest| {
-        let after = rest.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '(').strip_prefix(name);
-        after.is_some_and(|after| !after.starts_with(|letter: char| letter.is_alphanumeric() || letter == '_'))
-    })
 }

@@ -11,8 +11,8 @@ const MOST_BRACKETS: usize = 24;
 
 const READING_METHODS: &str = "equals equalsIgnoreCase compareTo contains isEmpty size booleanValue intValue \
     longValue doubleValue indexOf includes startsWith endsWith trim toLowerCase toUpperCase";
-/// Keywords that could pass for a variable, and the globals that only the sandbox defines.
-const NOT_VARIABLES: &str = "this typeof void delete new throw debugger in instanceof execution print console";
+/// Keywords that could pass for a variable, and the globals that no variable hides.
+const NOT_VARIABLES: &str = "this typeof void delete new throw debugger in instanceof execution NaN Infinity";
 /// A symbol comes before any that it starts with. `/` is missing, as it may open a comment or a pattern.
 const SYMBOLS: [&str; 19] =
     ["===", "!==", "==", "!=", "<=", ">=", "&&", "||", "<", ">", "!", "+", "-", "*", "%", "?", ":", ",", ")"];

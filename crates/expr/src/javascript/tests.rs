@@ -61,7 +61,7 @@ fn plain_conditions_give_the_same_by_the_short_cut_as_in_the_sandbox() {
         let plain = Condition::recognise(source).expect(source);
         let host = &mut TestHost::stocked();
         assert_eq!(condition::evaluate(&plain, Wanted::Value, host), Ok(Some(expected.clone())), "{source}");
-        assert_eq!(thread::run(source.into(), Wanted::Value, host), Ok(expected), "{source}");
+        assert_eq!(thread::run(&super::Script::parse(source).unwrap(), Wanted::Value, host), Ok(expected), "{source}");
     }
 }
 
@@ -96,6 +96,56 @@ fn only_execution_writes_variables() {
     assert_eq!((&host.outer["word"], &host.outer["half"]), (&"Card".into(), &Integer(8)));
     assert_eq!(host.local["mine"], Value::from_json(json!([8])));
     assert!(!host.outer.contains_key("yes"));
+}
+
+#[test]
+fn a_writable_variable_keeps_what_the_script_does_to_it() {
+    let mut host = TestHost::stocked();
+    host.outer.insert("rate".into(), Double(2.0));
+    let source = "n = n * rate; var half = half + 1; tags.push('c'); word = 'x'; spare = document.a;
+        yes = 1; execution.setVariable('yes', 2); 0 / 0";
+    let script = Expression::javascript(source).unwrap().for_effects(|name| !["word", "spare"].contains(&name));
+    assert_eq!(script.evaluate(&mut host), Ok(Null));
+    let mut expected = TestHost::stocked().outer;
+    let tags = Value::from_json(json!(["a", "b", "c"]));
+    let changed =
+        [("n", Integer(14)), ("half", Double(1.5)), ("tags", tags), ("yes", Integer(2)), ("rate", Double(2.0))];
+    expected.extend(changed.map(|(name, value)| (name.into(), value)));
+    assert_eq!(host.outer, expected);
+}
+
+#[test]
+fn var_does_not_reset_a_variable() {
+    check(&[
+        ("var n = n + 1; [n, execution.getVariable('n')].join()", "8,7".into()),
+        ("var a = [1, 2], n = n || 0, unset = unset || 3; n + unset", Integer(10)),
+        ("'use strict'; var n; n", Integer(7)),
+        ("(function () { var n; return typeof n })() + n", "undefined7".into()),
+    ]);
+}
+
+#[test]
+fn a_variable_hides_a_built_in() {
+    let mut host = TestHost::stocked();
+    let variables =
+        [("print", Boolean(false)), ("Number", Integer(10)), ("Date", date("2030-01-01")), ("valueOf", Integer(1))];
+    host.outer.extend(variables.map(|(name, value)| (name.into(), value)));
+    for source in ["!print", "Number > 5", "Number.doubleValue() == 10", "Date < due", "valueOf === 1", "Math.PI > 3"] {
+        for source in [source.into(), format!("[{source}][0]")] {
+            assert_eq!(evaluate(&source, &mut host), Ok(Boolean(true)), "{source}");
+        }
+    }
+}
+
+#[test]
+fn what_is_not_a_number_is_not_stored() {
+    for source in ["n * word", "[n / 0]", "execution.setVariable('a', { b: 0 / 0 })", "new Date('soon')"] {
+        assert!(failure(source).contains("be stored"), "{source}");
+    }
+    for source in ["n / 0", "execution.setVariable('a', n / 0)"] {
+        let outcome = Expression::juel(source).unwrap().evaluate(&mut TestHost::stocked());
+        assert_eq!(outcome, Err(Error::Failed("Infinity is not a number that can be stored".into())));
+    }
 }
 
 #[test]

@@ -14,7 +14,8 @@ use std::{
 };
 
 use super::{
-    Wanted,
+    Script, Wanted,
+    names::Names,
     sandbox::{self, Sandbox},
 };
 use crate::{Error, Host, Time, Value};
@@ -35,6 +36,7 @@ type Answer = Result<Option<Value>, Error>;
 
 pub struct Job {
     pub source: Arc<str>,
+    pub names: Arc<Names>,
     pub wanted: Wanted,
     pub now: Time,
 }
@@ -63,11 +65,12 @@ thread_local! {
     static IDLE: Cell<Option<ScriptThread>> = const { Cell::new(None) };
 }
 
-pub fn run(source: Arc<str>, wanted: Wanted, host: &mut dyn Host) -> Result<Value, Error> {
+pub fn run(script: &Script, wanted: Wanted, host: &mut dyn Host) -> Result<Value, Error> {
+    let (source, names) = (script.source.clone(), script.names.clone());
     host.spend(START_OPERATIONS + OPERATIONS_PER_SOURCE_BYTE * source.len() as u64)?;
     // Taken out while it is in use, as a host may evaluate another script to answer this one.
     let thread = IDLE.take().map_or_else(ScriptThread::spawn, Ok)?;
-    thread.jobs.send(Job { source, wanted, now: host.now() }).map_err(|_| ended())?;
+    thread.jobs.send(Job { source, names, wanted, now: host.now() }).map_err(|_| ended())?;
     let outcome = thread.serve(host)?;
     IDLE.set(Some(thread));
     outcome

@@ -12,8 +12,10 @@ const NODE_OPERATIONS: u64 = 3;
 
 pub fn evaluate(node: &Node, host: &mut dyn Host) -> Result<Value, Error> {
     let operand = operand(node, host)?;
-    if let Operand::Tree(_) = operand {
-        host.spend(operand.operations())?;
+    match operand {
+        Operand::Tree(_) => host.spend(operand.operations())?,
+        Operand::Value(Value::Double(number)) => limits::check_finite(number)?,
+        _ => {}
     }
     Ok(operand.into_value())
 }

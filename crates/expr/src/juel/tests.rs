@@ -24,7 +24,7 @@ fn arithmetic_follows_the_types_of_its_operands() {
         ("(n + 金额) * 2", Long(38)),
         ("n div 2", Double(3.5)),
         ("8 / 2 / 2", Double(2.0)),
-        ("1 / 0", Double(f64::INFINITY)),
+        ("1 / 0 > 1e308", Boolean(true)),
         ("-n mod 4", Long(-3)),
         ("-n", Integer(-7)),
         ("n % 2.5", Double(2.0)),
