@@ -2,6 +2,7 @@
 
 mod bpmn;
 mod draft;
+mod javascript;
 mod leftovers;
 mod report;
 mod xml;

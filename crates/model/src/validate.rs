@@ -5,27 +5,21 @@ use ontide_expr::{Period, Time, Value};
 
 use crate::{Code, Finding, Graph, Kind, Node, NodeIndex, Process, Split, Timer, Trigger};
 
+const START_FIX: &str = "lead into its first activity from a new start event or, in XPDL 1.0, a new route activity";
+
 pub(crate) fn process(process: &Process, findings: &mut Vec<Finding>) {
     let graph = &process.graph;
     let has_unsupported = graph.nodes().any(|(_, node)| matches!(node.kind, Kind::Unsupported));
     let is_empty_drawing = !process.executable && graph.nodes().next().is_none();
     if graph.initial(None).is_empty() && !has_unsupported && !is_empty_drawing {
         let message = "the process has nowhere to start";
-        findings.push(process.fault(
-            Code::Structure,
-            message,
-            "add a start event, or an activity that nothing leads to",
-        ));
+        findings.push(process.fault(Code::Structure, message, START_FIX));
     }
     let parents: HashSet<_> = graph.nodes().filter_map(|(_, node)| node.parent.as_ref()).collect();
     for (index, node) in graph.nodes() {
         let is_filled_sub_process = matches!(node.kind, Kind::SubProcess) && parents.contains(&node.id);
         if is_filled_sub_process && graph.initial(Some(index)).is_empty() && !has_unsupported {
-            findings.push(node.fault(
-                Code::Structure,
-                "the sub-process has nowhere to start",
-                "add a start event to it",
-            ));
+            findings.push(node.fault(Code::Structure, "the sub-process has nowhere to start", START_FIX));
         }
         findings.extend(entry(graph, index));
         choice(graph, index, findings);

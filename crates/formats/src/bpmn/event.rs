@@ -77,10 +77,14 @@ impl<'a> Reader<'a> {
             |it: &Element| it.name().ends_with("EventDefinition") && it.vocabulary() == Vocabulary::Standard;
         let mut definitions: Vec<_> = event.elements().filter(is_definition).map(Element::read).collect();
         for reference in event.children("eventDefinitionRef").filter(|reference| !reference.text().is_empty()) {
-            match self.declaration(&reference.text()).filter(is_definition) {
-                Some(definition) => definitions.push(definition),
-                None => {
-                    let message = format!("the event definition '{}' is not declared in this file", reference.text());
+            match self.declaration(&reference.text()) {
+                Some(definition) if is_definition(&definition) => definitions.push(definition),
+                other => {
+                    let id = reference.text();
+                    let message = match other {
+                        Some(other) => format!("'{id}' is a <{}>, not an event definition", other.spell(None)),
+                        None => format!("the event definition '{id}' is not declared in this file"),
+                    };
                     self.report.error(
                         reference,
                         Code::UnknownReference,

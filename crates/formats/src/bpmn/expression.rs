@@ -63,12 +63,13 @@ impl<'a> Reader<'a> {
         let file_language = self.definitions.attribute("expressionLanguage");
         // Tools declare XPath, the default of BPMN, on expressions that are plainly JUEL.
         let is_template = has_expression(&text) && language.is_none_or(|it| is_juel(it) || it.contains("XPath"));
-        Some(match language {
+        let condition = match language {
             _ if is_template => self.template(element, &text),
             _ if text.starts_with('=') => self.other_language(element, "FEEL"),
             Some(language) if !is_juel(language) => self.script(element, language, &text),
             None if file_language.is_some_and(is_javascript) => self.script(element, "javascript", &text),
             _ => match (Expression::juel(&text), language.or(file_language)) {
+                (Err(_), None) if text.contains(":getData") => self.other_language(element, "XPath"),
                 (Err(_), Some(declared)) if !is_juel(declared) => self.other_language(element, declared),
                 // A function such as `bpmn:getDataObject` is of XPath, though it parses as JUEL too.
                 (Ok(parsed), _) if parsed.beans().iter().any(|name| name.contains(":getData")) => {
@@ -76,11 +77,16 @@ impl<'a> Reader<'a> {
                 }
                 (parsed, _) => self.checked_juel(element, parsed),
             },
-        })
+        };
+        if condition.is_script() {
+            self.report.check_comparison(element, &text);
+        }
+        Some(condition)
     }
 
     pub(super) fn script(&mut self, at: Element, language: &str, text: &str) -> Expression {
         if is_javascript(language) {
+            self.report.check_java_use(at, text);
             self.report.parsed(at, Expression::javascript(text), "JavaScript")
         } else if is_juel(language) {
             self.template(at, text)

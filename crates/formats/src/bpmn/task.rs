@@ -1,6 +1,6 @@
 //! Work that no person does: external tasks, expressions and scripts.
 
-use ontide_expr::Expression;
+use ontide_expr::{Expression, Name};
 use ontide_model::{Code, ExternalTask, Kind, Script};
 
 use super::{Reader, WORKER_FIX};
@@ -78,7 +78,10 @@ impl<'a> Reader<'a> {
 }
 
 fn evaluate(element: Element, body: Expression) -> Kind {
-    let result_variable = element.camunda("resultVariable").or(element.camunda("resultVariableName")).map(Into::into);
+    let result_variable: Option<Name> =
+        element.camunda("resultVariable").or(element.camunda("resultVariableName")).map(Into::into);
+    // A value that is not kept need not be one that could be stored.
+    let body = if result_variable.is_none() { body.for_effects(|_| false) } else { body };
     Kind::Script(Box::new(Script { body, result_variable }))
 }
 

@@ -12,15 +12,17 @@ use crate::xml::{Element, Mark};
 impl<'a> Reader<'a> {
     pub(super) fn node(&mut self, activity: Element<'a>, is_entered: bool) -> Option<Node> {
         let property = |(name, attribute): (&str, Element)| Some((name.into(), attribute.attribute("Value")?.into()));
+        let id = self.report.identify(activity)?;
+        self.locals.push(activity.local_data());
         let mut node = Node {
-            id: self.report.identify(activity)?,
+            id,
             name: activity.attribute("Name").map(Into::into),
             documentation: activity
                 .child_text("Description")
                 .or_else(|| activity.child_text("Documentation"))
                 .map(Into::into),
             position: activity.position(),
-            inputs: self.local_data(activity),
+            inputs: self.local_variables(activity),
             properties: activity.extended_attributes().filter_map(property).collect(),
             repeat: activity.child("Loop").and_then(|marker| self.repeat(marker)),
             // Bonita's way to commit first.
@@ -38,6 +40,7 @@ impl<'a> Reader<'a> {
         };
         self.report.single_token(activity, "StartQuantity");
         self.report.single_token(activity, "CompletionQuantity");
+        self.locals.pop();
         Some(node)
     }
 
@@ -126,22 +129,22 @@ impl<'a> Reader<'a> {
 
     fn repeat(&mut self, marker: Element<'a>) -> Option<Loop> {
         // Tools keep the settings of a kind of loop that is no longer chosen.
-        let chosen = format!("Loop{}", marker.attribute("LoopType").unwrap_or_default());
+        let chosen = format!("Loop{}", marker.word("LoopType").unwrap_or_default());
         let unchosen = marker.elements().filter(|kind| !kind.name().starts_with(&chosen));
         unchosen.for_each(|kind| kind.set_mark(Mark::Settled));
         let standard = marker.child("LoopStandard").filter(|standard| standard.mark() != Mark::Settled)?;
         let condition = match standard.attribute("LoopCondition") {
-            Some(text) => Some(self.expression(standard, text)),
+            Some(text) => Some(self.test(standard, text)),
             None => standard.child("LoopCondition").and_then(|element| {
-                Some(element.text()).filter(|text| !text.is_empty()).map(|text| self.expression(element, &text))
+                Some(element.text()).filter(|text| !text.is_empty()).map(|text| self.test(element, &text))
             }),
         };
         let maximum = self.report.count(standard, "LoopMaximum");
-        standard_loop(standard, condition, standard.attribute("TestTime") == Some("Before"), maximum, &mut self.report)
+        standard_loop(standard, condition, standard.word("TestTime") == Some("Before"), maximum, &mut self.report)
     }
 
-    fn local_data(&mut self, activity: Element<'a>) -> Vec<Mapping> {
-        let fields = activity.list("DataFields", "DataField").filter_map(|datum| self.field(datum));
+    pub(super) fn local_variables(&mut self, owner: Element<'a>) -> Vec<Mapping> {
+        let fields = owner.data_fields().filter_map(|datum| self.field(datum));
         fields.map(|field| Mapping { target: field.name, source: field.default.unwrap_or_else(stand_in) }).collect()
     }
 }

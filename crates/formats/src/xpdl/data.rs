@@ -28,7 +28,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn field_type(&mut self, mut holder: Element<'a>) -> Option<FieldType> {
+    pub(super) fn field_type(&mut self, mut holder: Element<'a>) -> Option<FieldType> {
         for _ in 0..MAX_TYPE_ALIASES {
             let Some(alias) = holder.child("DeclaredType") else { break };
             holder = self.report.follow(self.declared(Declared::Type, alias.id()?)?)?;
@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
             let options = enumeration.children("EnumerationValue").filter_map(|value| value.attribute("Name"));
             return Some(FieldType::Choice(options.map(Into::into).collect()));
         }
-        match holder.child("BasicType")?.attribute("Type")? {
+        match holder.child("BasicType")?.word("Type")? {
             "STRING" | "PERFORMER" => Some(FieldType::String),
             "BOOLEAN" => Some(FieldType::Boolean),
             "INTEGER" => Some(FieldType::Long),
@@ -62,7 +62,11 @@ impl<'a> Reader<'a> {
         {
             return Some(structure);
         }
-        let value = kind.convert((&*text).into()).inspect_err(|reason| {
+        // Most tools write text bare, but the standard makes this an expression.
+        let quoted = ['"', '\'']
+            .into_iter()
+            .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote)));
+        let value = kind.convert(quoted.unwrap_or(&text).into()).inspect_err(|reason| {
             let message = format!("the initial value {reason}, so the field starts as null");
             self.report.warn(initial, Code::InvalidValue, message, "correct the value or the type");
         });

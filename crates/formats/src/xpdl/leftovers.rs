@@ -36,7 +36,9 @@ fn standard_element(element: Element) -> Verdict {
         "Deadline" => Verdict::Refused("attach a timer event to the activity"),
         "Assignment" => Verdict::Refused("assign the value in a script task"),
         "Transaction" => Verdict::Refused("use an ordinary block activity"),
-        "DataField" => Verdict::Refused("declare it in the process"),
+        "DataField" => {
+            Verdict::Refused("move it to the DataFields of the package, a process, an activity set or an activity")
+        }
         "Limit" if element.text() == "0" => Verdict::Descriptive,
         "Limit" | "ValidFrom" | "ValidTo" => Verdict::Unenforced,
         "ActivitySet" | "IORules" | "WebServiceOperation" => Verdict::Ignored,

@@ -2,6 +2,8 @@
 
 mod activity;
 mod data;
+mod dialect;
+mod enumerations;
 mod event;
 mod leftovers;
 mod parameters;
@@ -11,7 +13,9 @@ mod routing;
 mod scope;
 mod script;
 
-use foldhash::HashMap;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 use ontide_model::{Counts, Finding, Format, Package};
 
 use crate::report::Report;
@@ -27,8 +31,12 @@ struct Reader<'a> {
     package: Declarations<'a>,
     /// Those of the process that is being read. They hide the package's.
     process: Declarations<'a>,
+    /// Those of the activity that is being read and of the blocks around it, the innermost last.
+    locals: Vec<LocalData<'a>>,
     report: Report,
 }
+
+type LocalData<'a> = Rc<HashMap<&'a str, Element<'a>>>;
 
 /// What a package or a process declares, in the order of the file and by kind and id.
 #[derive(Default)]
@@ -61,19 +69,38 @@ pub(crate) fn read(root: Element) -> Result<Package, Box<Finding>> {
         follows_bpmn: root.namespace().to_ascii_lowercase().contains("xpdl2"),
         has_external_packages: root.list("ExternalPackages", "ExternalPackage").next().is_some(),
         language: root.child("Script").and_then(|script| script.attribute("Type")),
-        processes: processes.iter().filter_map(|it| Some((it.id()?, it.formal_parameters().collect()))).collect(),
+        processes: processes.iter().filter_map(|it| Some((it.id()?, it.formal_parameters()))).collect(),
         package: Declarations::of(root),
         process: Declarations::default(),
+        locals: Vec::new(),
         report: Report::new(root, processes.len())?,
     };
-    for element in processes {
+    for &element in &processes {
         let process = reader.process(element);
+        enumerations::check(element, &mut reader.report);
         leftovers::JUDGE.sweep(element, &mut reader.report);
         package.add(process, reader.report.take()?);
+    }
+    put_callers_first(&mut package, &processes);
+    for declarations in root.elements().filter(|child| !child.is("WorkflowProcesses")) {
+        enumerations::check(declarations, &mut reader.report);
     }
     leftovers::JUDGE.sweep(root, &mut reader.report);
     package.findings.append(&mut reader.report.take()?);
     Ok(package)
+}
+
+/// The first process is the one to start by default, which one that only serves others is not.
+fn put_callers_first(package: &mut Package, processes: &[Element]) {
+    let mut served = HashSet::default();
+    for process in processes {
+        let called = process.descendants().filter(|element| element.is("SubFlow")).filter_map(Element::id);
+        served.extend(called.filter(|&id| Some(id) != process.id()));
+    }
+    for public in processes.iter().filter(|process| process.word("AccessLevel") == Some("PUBLIC")) {
+        served.remove(public.id().unwrap_or_default());
+    }
+    package.processes.sort_by_key(|process| served.contains(&*process.id));
 }
 
 /// In XPDL, gateways and events are activities too, so they are counted twice.
@@ -94,7 +121,7 @@ fn count(root: Element) -> Counts {
 
 impl<'a> Declarations<'a> {
     fn of(owner: Element<'a>) -> Self {
-        let data: Vec<_> = owner.formal_parameters().chain(owner.list("DataFields", "DataField")).collect();
+        let data: Vec<_> = owner.formal_parameters().into_iter().chain(owner.data_fields()).collect();
         let participants: Vec<_> = owner.list("Participants", "Participant").collect();
         let mut by_id = HashMap::default();
         let mut add = |kind, elements: Vec<Element<'a>>| {
@@ -113,13 +140,29 @@ impl<'a> Declarations<'a> {
 impl<'a> Reader<'a> {
     fn declared(&self, kind: Declared, id: &str) -> Option<Element<'a>> {
         let find = |declarations: &Declarations<'a>| declarations.by_id.get(&kind)?.get(id).copied();
-        find(&self.process).or_else(|| find(&self.package))
+        let mut locals = self.locals.iter().rev().filter(|_| kind == Declared::Datum);
+        locals.find_map(|data| data.get(id).copied()).or_else(|| find(&self.process)).or_else(|| find(&self.package))
     }
 }
 
 impl<'a> Element<'a> {
-    fn formal_parameters(self) -> impl Iterator<Item = Self> {
-        self.list("FormalParameters", "FormalParameter")
+    /// In the order of their indexes if each has its own, else in that of the file.
+    fn formal_parameters(self) -> Vec<Self> {
+        let mut formals: Vec<_> = self.list("FormalParameters", "FormalParameter").collect();
+        let index = |formal: &Self| formal.attribute("Index")?.parse::<i64>().ok();
+        if formals.iter().filter_map(index).collect::<HashSet<_>>().len() == formals.len() {
+            formals.sort_by_key(index);
+        }
+        formals
+    }
+
+    fn data_fields(self) -> impl Iterator<Item = Self> {
+        let of_objects = self.list("DataObjects", "DataObject").flat_map(|object| object.children("DataField"));
+        self.list("DataFields", "DataField").chain(of_objects)
+    }
+
+    fn local_data(self) -> LocalData<'a> {
+        Rc::new(self.data_fields().filter_map(|datum| Some((datum.id()?, datum))).collect())
     }
 
     /// Its extended attributes with their names. None is marked.

@@ -10,7 +10,7 @@ use crate::report::stand_in;
 use crate::xml::Element;
 
 pub(super) fn direction(formal: Element) -> Direction {
-    match formal.attribute("Mode") {
+    match formal.word("Mode") {
         Some("OUT") => Direction::Out,
         Some("INOUT") => Direction::InOut,
         _ => Direction::In,
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn sub_flow(&mut self, element: Element<'a>) -> Kind {
-        if element.attribute("Execution") == Some("ASYNCHR") {
+        if element.word("Execution") == Some("ASYNCHR") {
             return self.report.refuse(
                 element,
                 "an asynchronous sub-flow",
@@ -117,7 +117,13 @@ impl<'a> Reader<'a> {
         }
         let argument = |(&actual, &formal): (&Element<'a>, &Element)| match (direction(formal), actual.text()) {
             (Direction::In, _) => self.argument(actual),
-            (_, text) if self.is_datum(&text) || is_name(&text) => Expression::variable(&text),
+            (_, text) if self.is_datum(&text) => Expression::variable(&text),
+            (_, text) if is_name(&text) => {
+                let formal = formal.id().unwrap_or_default();
+                let message = format!("'{text}' is not a data field, so the result '{formal}' goes to a new variable");
+                self.report.warn(actual, Code::UnknownReference, message, "correct the name, or declare the field");
+                Expression::variable(&text)
+            }
             (_, text) => {
                 let message = format!("'{text}' cannot receive the result '{}'", formal.id().unwrap_or_default());
                 self.report.error(actual, Code::InvalidValue, message, "name a data field");

@@ -39,7 +39,7 @@ impl<'a> Element<'a> {
 
     pub(super) fn mode(self) -> Mode {
         let stated = ["StartMode", "FinishMode"]
-            .map(|side| self.attribute(side).or_else(|| Some(self.child(side)?.elements().next()?.name())));
+            .map(|side| self.word(side).or_else(|| Some(self.child(side)?.elements().next()?.name())));
         match stated {
             [Some("Manual"), _] | [_, Some("Manual")] => Mode::Manual,
             [None, None] => Mode::Unstated,
@@ -51,7 +51,7 @@ impl<'a> Element<'a> {
 impl<'a> Reader<'a> {
     fn performer(&mut self, name: &str) -> Performer {
         if let Some(participant) = self.declared(Declared::Participant, name) {
-            let kind = self.report.follow(participant).and_then(|it| it.child("ParticipantType")?.attribute("Type"));
+            let kind = self.report.follow(participant).and_then(|it| it.child("ParticipantType")?.word("Type"));
             return match kind {
                 Some("HUMAN") => Performer::Person,
                 Some("SYSTEM" | "RESOURCE" | "RESOURCE_SET") => Performer::Machine,

@@ -22,9 +22,9 @@ impl<'a> Reader<'a> {
             position: element.position(),
             executable: !draft.nodes.is_empty() || !draft.flows.is_empty(),
             version_tag: header_text("RedefinableHeader", "Version"),
-            startable_in_tasklist: element.attribute("AccessLevel") != Some("PRIVATE"),
+            startable_in_tasklist: element.word("AccessLevel") != Some("PRIVATE"),
             participants: self.participants(&mut performs),
-            parameters: element.formal_parameters().filter_map(parameter).collect(),
+            parameters: element.formal_parameters().into_iter().filter_map(parameter).collect(),
             ..Process::default()
         };
         let data = self.visible(Declared::Datum, |declarations| &declarations.data);

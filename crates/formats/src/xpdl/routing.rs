@@ -1,10 +1,10 @@
 //! Transitions, splits and joins.
 
 use foldhash::{HashMap, HashSet};
-use ontide_model::{Code, Ending, Flow, Join, Kind, Node, Split};
+use ontide_model::{Code, Flow, Join, Node, Split};
 
 use super::Reader;
-use crate::draft::{self, Draft, implied_flow};
+use crate::draft::{self, Draft};
 use crate::report::stand_in;
 use crate::xml::Element;
 
@@ -89,10 +89,10 @@ impl<'a> Reader<'a> {
             if node.split == Split::Inclusive && split != Some(Logic::Or) && exits.conditional + exits.otherwise > 0 {
                 thinning_splits.push(index);
             }
-            let may_take_none = split == Some(Logic::And) || (exits.all == 1 && !is_route);
-            if exits.all > 0 && exits.conditional == exits.all && (may_take_none || drawn_ends.contains(&*node.id)) {
-                end_when_no_condition_holds(draft, index);
-            }
+            let is_gateway = is_route && self.follows_bpmn;
+            let may_take_none = split == Some(Logic::And) || (exits.all == 1 && !is_gateway);
+            node.may_end =
+                exits.all > 0 && exits.conditional == exits.all && (may_take_none || drawn_ends.contains(&*node.id));
         }
         relax_starved_joins(draft, &thinning_splits);
     }
@@ -137,20 +137,6 @@ fn gateway_type(node: &Node, exits: Exits) -> &'static str {
         (true, Split::Inclusive, _) | (false, _, Join::Inclusive) => "inclusiveGateway",
         _ => "exclusiveGateway",
     }
-}
-
-/// In XPDL a path may end by taking no transition, whereas the model calls that a failure.
-fn end_when_no_condition_holds(draft: &mut Draft, index: usize) {
-    let source = &draft.nodes[index];
-    let end = Node {
-        id: format!("{}#end", source.id).into(),
-        position: source.position,
-        type_name: "noneEndEvent",
-        kind: Kind::End(Ending::Path),
-        ..Node::default()
-    };
-    draft.flows.push(Flow { is_default: true, ..implied_flow(source, &end, "otherwise") });
-    draft.nodes.push(end);
 }
 
 /// An AND join waits only for the branches that an AND split with conditions has really started.

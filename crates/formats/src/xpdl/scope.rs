@@ -4,8 +4,9 @@ use foldhash::{HashMap, HashSet};
 use ontide_expr::Name;
 use ontide_model::{Code, Kind};
 
-use super::{Declared, Reader, event};
+use super::{Declared, LocalData, Reader, event};
 use crate::draft::{Draft, Links};
+use crate::report::Report;
 use crate::xml::{Element, MAX_DEPTH};
 
 /// A process, or one use of an activity set.
@@ -17,6 +18,7 @@ struct Scope<'a> {
     outer: Option<usize>,
     /// Counts the uses of the same activity set, from 1.
     copy: usize,
+    locals: Vec<LocalData<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -25,10 +27,11 @@ impl<'a> Reader<'a> {
         let mut draft = Draft::default();
         let mut performs: HashMap<Name, Vec<Name>> = HashMap::default();
         let mut copies: HashMap<Option<&str>, usize> = HashMap::default();
-        let mut scopes = vec![Scope { content: process, block: None, outer: None, copy: 1 }];
+        let mut scopes = vec![Scope { content: process, block: None, outer: None, copy: 1, locals: Vec::new() }];
         let mut current = 0;
         while let Some(scope) = scopes.get(current) {
             let parent = scope.block.as_ref().map(|(_, id)| id.clone());
+            self.locals.clone_from(&scope.locals);
             let (mut content, members) = self.scope(scope);
             for (activity, node) in members.into_iter().zip(&mut content.nodes) {
                 for performer in activity.performers() {
@@ -40,11 +43,14 @@ impl<'a> Reader<'a> {
                 match self.activity_set(activity, &scopes, current) {
                     Some(set) => {
                         let copy = *copies.entry(set.id()).and_modify(|count| *count += 1).or_insert(1);
+                        node.inputs.extend(self.local_variables(set));
+                        let locals = [&self.locals[..], &[activity.local_data(), set.local_data()]].concat();
                         scopes.push(Scope {
                             content: set,
                             block: Some((activity, node.id.clone())),
                             outer: Some(current),
                             copy,
+                            locals,
                         });
                     }
                     None => node.kind = Kind::Unsupported,
@@ -53,6 +59,7 @@ impl<'a> Reader<'a> {
             draft.absorb(content, parent.as_ref());
             current += 1;
         }
+        self.locals.clear();
         (draft, performs)
     }
 
@@ -75,7 +82,7 @@ impl<'a> Reader<'a> {
         draft.flows = self.transitions(&transitions, &members);
         draft.join_links(&links, &mut self.report.findings);
         self.route(&members, &mut draft, &marked_activities(holder, "End").collect());
-        start(scope, holder, &mut draft);
+        start(scope, holder, &mut draft, &mut self.report);
         if scope.copy > 1 {
             number_ids(&mut draft, scope.copy);
         }
@@ -105,14 +112,31 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn start(scope: &Scope, holder: Element, draft: &mut Draft) {
-    let chosen = scope.block.as_ref().and_then(|(block, _)| block.child("BlockActivity")?.attribute("StartActivityId"));
-    let chosen = chosen.or_else(|| scope.content.attribute("DefaultStartActivityId"));
+fn start(scope: &Scope, holder: Element, draft: &mut Draft, report: &mut Report) {
+    let block = scope.block.as_ref().and_then(|(block, _)| block.child("BlockActivity"));
+    let chosen = block.and_then(|block| Some((block, block.attribute("StartActivityId")?)));
+    let chosen = chosen.or_else(|| Some((scope.content, scope.content.attribute("DefaultStartActivityId")?)));
     let nodes = &mut draft.nodes;
-    if let Some(node) = nodes.iter_mut().find(|node| Some(&*node.id) == chosen) {
-        node.initial = true;
-    } else if nodes.iter().any(|node| node.type_name == "startEvent") {
-        nodes.iter_mut().for_each(|node| node.initial = matches!(node.kind, Kind::Start));
+    if let Some((at, id)) = chosen {
+        if let Some(node) = nodes.iter_mut().find(|node| node.id == id) {
+            node.initial = true;
+            return;
+        }
+        // With a set to start in, the activity lies there, and that is refused by itself.
+        if !at.unread_attributes().any(|it| it.name == "DefaultStartActivitySetId" && !it.value.is_empty()) {
+            let message = format!("the start activity '{id}' is not among the activities of this process or block");
+            report.error(at, Code::UnknownReference, message, "name one of them, or remove the attribute");
+        }
+    }
+    if nodes.iter().any(|node| node.type_name == "startEvent") {
+        let mut starts = nodes.iter_mut().filter(|node| matches!(node.kind, Kind::Start));
+        let Some(first) = starts.next() else { return };
+        first.initial = true;
+        for other in starts {
+            let message = format!("start events are alternatives, and only the first, '{}', is used", first.id);
+            let fix = "choose one with DefaultStartActivityId, or keep one and branch after it";
+            report.findings.push(other.fault(Code::Structure, message, fix).as_warning());
+        }
     } else {
         let drawn: HashSet<_> = marked_activities(holder, "Start").collect();
         nodes.iter_mut().for_each(|node| node.initial = drawn.contains(&*node.id));

@@ -1,6 +1,6 @@
 //! Conditions, parameters and scripts. All run as JavaScript.
 
-use ontide_expr::{Expression, Value};
+use ontide_expr::{Expression, SyntaxError, Value};
 use ontide_model::Code;
 
 use super::{Declared, Reader};
@@ -28,13 +28,15 @@ impl<'a> Reader<'a> {
         self.declared(Declared::Datum, id).is_some()
     }
 
+    fn language_of(&self, element: Element<'a>) -> Option<&'a str> {
+        // TIBCO writes the language into an attribute of its own.
+        let own = || element.unread_attributes().find(|it| it.name == "ScriptGrammar" && !it.value.is_empty());
+        element.attribute("ScriptType").or_else(|| Some(own()?.value)).or(self.language)
+    }
+
     /// `None` for JavaScript, which is also what an undeclared language is taken for.
     fn other_language(&self, element: Element<'a>) -> Option<&'a str> {
-        // TIBCO writes the language into an attribute of its own.
-        let own = element.attribute("ScriptType").or_else(|| {
-            element.unread_attributes().find(|it| it.name == "ScriptGrammar" && !it.value.is_empty()).map(|it| it.value)
-        });
-        own.or(self.language).filter(|language| !is_javascript(language))
+        self.language_of(element).filter(|language| !is_javascript(language))
     }
 
     /// `None` if it always holds.
@@ -42,13 +44,17 @@ impl<'a> Reader<'a> {
         let inner = condition.children("Expression").chain(condition.children("Xpression"));
         let holder = inner.filter(|expression| !expression.text().is_empty()).last().unwrap_or(condition);
         let text = holder.text();
-        let is_stray_word = is_name(&text) && !matches!(&*text, "true" | "false") && !self.is_datum(&text);
-        if is_stray_word && self.other_language(holder).is_none_or(is_java) {
-            let message =
-                format!("'{text}' is not a data field, so the condition fails unless a variable has that name");
-            self.report.warn(holder, Code::UnknownReference, message, "declare the field, or write a comparison");
+        (!matches!(&*text, "" | "true")).then(|| self.test(holder, &text))
+    }
+
+    /// The condition of a transition or a loop.
+    pub(super) fn test(&mut self, at: Element<'a>, text: &str) -> Expression {
+        let condition = self.expression(at, text);
+        if condition.is_script() {
+            self.report.check_comparison(at, text);
+            self.check_names(at, condition.source());
         }
-        (!matches!(&*text, "" | "true")).then(|| self.expression(holder, &text))
+        condition
     }
 
     /// An actual parameter. The id of a data field need not be a name in JavaScript.
@@ -65,16 +71,40 @@ impl<'a> Reader<'a> {
             Some(language) if !is_java(language) && !self.means_the_same_everywhere(text) => {
                 self.refuse_language(at, language)
             }
-            _ => self.report.parsed(at, Expression::javascript(text), "JavaScript"),
+            _ => self.javascript(at, text).unwrap_or_else(|error| self.refuse_syntax(at, text, &error)),
         }
     }
 
+    /// What it assigns to a data field is stored there.
     pub(super) fn script(&mut self, script: Element<'a>) -> Expression {
-        let parsed = Expression::javascript(&script.text());
-        match self.other_language(script) {
-            Some(language) if !is_java(language) || parsed.is_err() => self.refuse_language(script, language),
-            _ => self.report.parsed(script, parsed, "JavaScript"),
+        let (text, other) = (script.text(), self.other_language(script));
+        if let Some(language) = other.filter(|language| !is_java(language)) {
+            return self.refuse_language(script, language);
         }
+        match (self.javascript(script, &text), other) {
+            (Ok(parsed), _) => parsed.for_effects(|name| self.is_datum(name)),
+            (Err(_), Some(language)) => self.refuse_language(script, language),
+            (Err(error), None) => self.refuse_syntax(script, &text, &error),
+        }
+    }
+
+    fn javascript(&mut self, at: Element<'a>, text: &str) -> Result<Expression, SyntaxError> {
+        let parsed = Expression::javascript(text)?;
+        self.report.check_java_use(at, text);
+        let translated = self.translate(at, text, self.other_language(at).is_some_and(is_java));
+        if translated == text { Ok(parsed) } else { Expression::javascript(&translated) }
+    }
+
+    fn refuse_syntax(&mut self, at: Element<'a>, text: &str, error: &SyntaxError) -> Expression {
+        let why = match self.language_of(at) {
+            None => ", which is assumed where no language is declared",
+            Some(language) if is_java(language) => ", as which Java is run",
+            Some(_) => "",
+        };
+        let words: Vec<_> = text.split_whitespace().collect();
+        let message = format!("'{:.100}' is not valid JavaScript{why}: {error}", words.join(" "));
+        self.report.error(at, Code::InvalidExpression, message, "write it in JavaScript");
+        stand_in()
     }
 
     fn refuse_language(&mut self, at: Element, language: &str) -> Expression {

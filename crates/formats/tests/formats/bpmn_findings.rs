@@ -130,3 +130,45 @@ fn a_finding_reads_like_a_compilers() {
         "shop.bpmn:3:3: error[missing] 'ship': the external task has no topic; set camunda:topic"
     );
 }
+
+fn with_condition(attributes: &str, condition: &str) -> ontide_model::Package {
+    bpmn(&format!(
+        "<task id='a'/><task id='b'/><sequenceFlow id='f' sourceRef='a' targetRef='b'>
+        <conditionExpression {attributes}>{condition}</conditionExpression></sequenceFlow>"
+    ))
+}
+
+#[test]
+fn a_condition_must_compare() {
+    for condition in ["a = 1", "b || (a = 1);", "var b = 1\na = b", "if (a = 1) true; else false"] {
+        assert_only(
+            &with_condition("language='js'", condition),
+            Severity::Error,
+            Code::InvalidExpression,
+            "f",
+            "assigns",
+        );
+    }
+    for condition in ["a == '='", "var b = 1; a >= b;", "b = 1\na != b", "a.some(x => { y = x; return y })"] {
+        assert_clean(&with_condition("language='js'", condition));
+    }
+}
+
+#[test]
+fn java_in_a_script_is_noted() {
+    for (script, name) in
+        [("Java.type('a')", "'Java.type'"), ("S(a)", "'S()'"), ("new java.util.Date().x", "'java.util.Date'")]
+    {
+        assert_only(&with_condition("language='js'", script), Severity::Warning, Code::Unsupported, "f", name);
+    }
+    assert_clean(&with_condition("language='js'", "org.name == 'java.util.Date' || a.S(1)"));
+}
+
+#[test]
+fn a_refusal_says_what_the_file_holds() {
+    assert_only(&with_condition("", "bpmn:getDataObject('a') = 'b'"), Severity::Error, Code::Unsupported, "f", "XPath");
+    let package = read(&definitions(
+        "<signal id='go'/><process id='p'><startEvent id='s'><eventDefinitionRef>go</eventDefinitionRef></startEvent></process>",
+    ));
+    assert_only(&package, Severity::Error, Code::UnknownReference, "s", "'go' is a <signal>");
+}

@@ -7,4 +7,6 @@ mod mutation;
 mod support;
 mod xml;
 mod xpdl_activities;
+mod xpdl_data;
 mod xpdl_routing;
+mod xpdl_scripts;

@@ -54,6 +54,12 @@ pub fn xpdl(namespace: &str, declarations: &str, activities: &str, transitions: 
     read(&xpdl_text(namespace, declarations, &process))
 }
 
+pub fn data_field(id: &str, kind: &str, initial: &str) -> String {
+    format!(
+        "<DataField Id='{id}'><DataType><BasicType Type='{kind}'/></DataType><InitialValue>{initial}</InitialValue></DataField>"
+    )
+}
+
 pub fn graph(package: &Package) -> &Graph {
     &package.processes[0].graph
 }

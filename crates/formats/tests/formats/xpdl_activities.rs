@@ -89,7 +89,8 @@ fn parameters_become_local_variables_and_fields() {
     let package = activity(&format!("{}<Performer>ann</Performer>{listed}", calling("Tool", "pay", &["n * 2", "way"])));
     let node = node(&package, "a");
     assert_eq!(show_mappings(&node.inputs), ["amount = n * 2", "by = var way"]);
-    assert_eq!(show_mappings(&node.outputs), ["way = var by"]);
+    let returns: Vec<_> = node.returns.iter().map(|it| (&*it.local, &*it.target, &it.kind)).collect();
+    assert_eq!((returns, node.outputs.len()), (vec![("by", "way", &node.fields[1].kind)], 0));
     let fields: Vec<_> =
         node.fields.iter().map(|field| (&*field.name, field.label.as_deref(), field.read_only)).collect();
     assert_eq!(fields, [("amount", Some("Amount"), true), ("by", Some("Pay by"), false), ("n", None, true)]);
@@ -158,6 +159,20 @@ fn what_cannot_run_is_named() {
         assert_only(&activity(content), Severity::Error, Code::Unsupported, "a", words);
     }
     assert_only(&activity("<Limit>5</Limit>"), Severity::Warning, Code::Unsupported, "a", "not enforced");
+}
+
+#[test]
+fn a_result_for_an_undeclared_field_is_noted() {
+    let package = activity(&calling("Tool", "pay", &["n", "wya"]));
+    assert_only(&package, Severity::Warning, Code::UnknownReference, "a", "'wya' is not a data field");
+}
+
+#[test]
+fn the_words_of_an_enumeration_have_any_case_but_must_be_known() {
+    let repeated =
+        |time| activity(&format!("<Loop LoopType='standard'><LoopStandard TestTime='{time}' LoopMaximum='2'/></Loop>"));
+    assert!(node(&repeated("before"), "a").repeat.as_ref().unwrap().test_before);
+    assert_only(&repeated("first"), Severity::Error, Code::InvalidValue, "a", "'first'");
 }
 
 #[test]

@@ -2,6 +2,8 @@ use ontide_model::{Code, Ending, Join, Kind, Severity, Split, Timer};
 
 use crate::support::*;
 
+const N: &str = "<DataFields><DataField Id='n'/></DataFields>";
+
 fn plain(ids: &str) -> String {
     ids.split(' ').map(|id| format!("<Activity Id='{id}'/>")).collect()
 }
@@ -46,7 +48,7 @@ fn a_split_tries_its_transitions_in_the_order_that_it_lists() {
         "<Split Type='XOR'><TransitionRefs><TransitionRef Id='x-b'/><TransitionRef Id='x-a'/></TransitionRefs></Split>";
     let otherwise = transition("x", "c", "<Condition Type='OTHERWISE'/>");
     let flows = otherwise + &when("x", "a", "n.equals('a');") + &when("x", "b", "<Expression>n > 1</Expression>");
-    let package = xpdl(XPDL_1, "", &(restricted("x", split) + &plain("a b c")), &flows);
+    let package = xpdl(XPDL_1, N, &(restricted("x", split) + &plain("a b c")), &flows);
     assert_clean(&package);
     assert_eq!((node(&package, "x").split, targets(&package, "x")), (Split::Exclusive, vec!["b", "a", "c"]));
     assert!(graph(&package).flows()[2].is_default);
@@ -81,16 +83,51 @@ fn an_unstated_split_depends_on_the_version() {
 fn a_loop_starts_where_together_marks_it_and_ends_when_its_condition_fails() {
     let flows = transitions("a b") + &when("b", "a", "n > 0");
     let cycle = format!("<Activities>{}</Activities><Transitions>{flows}</Transitions>", plain("b a"));
-    assert_only(&read(&xpdl_text(XPDL_1, "", &cycle)), Severity::Error, Code::Structure, "p", "nowhere to start");
+    let unmarked = read(&xpdl_text(XPDL_1, N, &cycle));
+    assert_only(&unmarked, Severity::Error, Code::Structure, "p", "nowhere to start");
+    assert!(unmarked.findings[0].fix.contains("in XPDL 1.0, a new route activity"));
     for (name, value) in
         [("StartOfWorkflow", "clerk;a;10;20"), ("JaWE_GRAPH_START_OF_WORKFLOW", "X=1,CONNECTING_ACTIVITY_ID=a,Y=2")]
     {
         let mark =
             format!("<ExtendedAttributes><ExtendedAttribute Name='{name}' Value='{value}'/></ExtendedAttributes>");
-        let package = read(&xpdl_text(XPDL_1, "", &format!("{cycle}{mark}")));
+        let package = read(&xpdl_text(XPDL_1, N, &format!("{cycle}{mark}")));
         assert_clean(&package);
-        assert_eq!((initial(&package, None), targets(&package, "b")), (vec!["a"], vec!["a", "b#end"]));
+        assert_eq!((initial(&package, None), targets(&package, "b")), (vec!["a"], vec!["a"]));
+        assert!(node(&package, "b").may_end && graph(&package).nodes().count() == 2);
     }
+}
+
+#[test]
+fn a_route_may_end_its_path_unless_it_is_a_gateway() {
+    for (namespace, may_end) in [(XPDL_1, true), (XPDL_2, false)] {
+        let package = xpdl(namespace, N, &(restricted("x", "") + &plain("a")), &when("x", "a", "n > 1"));
+        assert_eq!((node(&package, "x").may_end, node(&package, "a").may_end), (may_end, false));
+    }
+}
+
+#[test]
+fn start_events_are_alternatives() {
+    let activities = format!("<Activities>{}</Activities>", event("s", "<StartEvent/>") + &event("t", "<StartEvent/>"));
+    let starting = |id: &str| {
+        read(&xpdl_text(XPDL_2, "", &activities).replace(r#"Id="p""#, &format!("Id='p' DefaultStartActivityId='{id}'")))
+    };
+    assert_eq!((initial(&starting(""), None), initial(&starting("t"), None)), (vec!["s"], vec!["t"]));
+    assert!(starting("").findings.iter().any(|it| it.message.contains("only the first, 's'")));
+    assert_only(&starting("u"), Severity::Error, Code::UnknownReference, "p", "'u'");
+}
+
+#[test]
+fn a_process_that_only_serves_others_comes_last() {
+    let process = |id: &str, access: &str, called: &str| {
+        format!(
+            "<WorkflowProcess Id='{id}' AccessLevel='{access}'><Activities><Activity Id='a'><Implementation>
+            <SubFlow Id='{called}'/></Implementation></Activity></Activities></WorkflowProcess>"
+        )
+    };
+    let processes = process("inner", "", "open") + &process("open", "PUBLIC", "far") + &process("top", "", "inner");
+    let package = read(&format!("<Package><WorkflowProcesses>{processes}</WorkflowProcesses></Package>"));
+    assert_eq!(package.processes.iter().map(|it| &*it.id).collect::<Vec<_>>(), ["open", "top", "inner"]);
 }
 
 #[test]
@@ -139,12 +176,18 @@ fn activity_sets_neither_recur_nor_explode() {
 #[test]
 fn another_language_passes_only_where_it_reads_the_same() {
     let declarations = "<Script Type='text/python'/><DataFields><DataField Id='n'/></DataFields>";
-    let guarded = |declarations, condition| xpdl(XPDL_1, declarations, &plain("a b"), &when("a", "b", condition));
+    let guarded = |declarations: &str, condition| xpdl(XPDL_1, declarations, &plain("a b"), &when("a", "b", condition));
     assert_clean(&guarded(declarations, "n == 'x'"));
     for condition in ["not n", "n == True", "0 &lt; n &lt; 5"] {
         assert_only(&guarded(declarations, condition), Severity::Error, Code::Unsupported, "a-b", "text/python");
     }
-    assert_clean(&guarded("<Script Type='text/java'/>", "n.equals(\"x\")"));
-    assert_only(&guarded("", "the order is fine"), Severity::Error, Code::InvalidExpression, "a-b", "JavaScript");
+    assert_clean(&guarded(&format!("<Script Type='text/java'/>{N}"), "n.equals(\"x\")"));
+    assert_only(
+        &guarded("", "the order is fine"),
+        Severity::Error,
+        Code::InvalidExpression,
+        "a-b",
+        "'the order is fine' is not valid JavaScript, which is assumed",
+    );
     assert_only(&guarded("", "Yes"), Severity::Warning, Code::UnknownReference, "a-b", "not a data field");
 }
