@@ -10,6 +10,7 @@ mod files;
 mod instances;
 mod protocol;
 mod run;
+mod stored;
 mod support;
 mod user_tasks;
 mod variables;
