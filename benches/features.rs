@@ -166,6 +166,15 @@ fn lists(size: usize) {
     }
     time("`GET /api/instances/ID/audit`", 2 * size, || server.audit(&id));
     time("Fetch 100 tasks", 2 * size, || server.fetch("worker", "work", json!({})));
+    let filtered = json!({"topicName": "work", "lockDuration": 1, "processVariables": {"n": -2}});
+    let poll = json!({"workerId": "idle", "maxTasks": 1, "asyncResponseTimeout": 2000, "topics": [filtered]});
+    thread::scope(|scope| {
+        scope.spawn(|| server.post("/external-task/fetchAndLock", poll));
+        thread::sleep(std::time::Duration::from_secs(1));
+        time("Start while a filtered poll waits on its topic", 2 * size, || {
+            server.start_instance("working", "", json!({}))
+        });
+    });
     time("Fetch by business key", 2 * size, || server.fetch("worker", "work", json!({"businessKey": "last"})));
     time("Fetch by a process that has none", 2 * size, || {
         server.fetch("worker", "work", json!({"processDefinitionKey": "ended"}))

@@ -31,7 +31,7 @@ use self::{
 pub use self::{
     clock::now,
     deploy::{DeployError, Deployed, Duplicates, FileFindings, NewDeployment},
-    dispatch::{Fetch, LockedTask, MAX_TASKS_PER_FETCH, Subscription},
+    dispatch::{Fetch, LockedTask, Subscription},
     readers::Snapshot,
     work::{Receipt, Wanted},
 };

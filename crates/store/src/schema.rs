@@ -145,6 +145,11 @@ pub mod token {
     pub const IS_TIMER: Column = Column("t.kind IN ('timer', 'boundary')");
     pub const HAS_RETRIES: Column = Column("COALESCE(t.retries, 1) > 0");
 
+    /// Starts from the instances, which pays when an index finds only a few of them.
+    pub const INSTANCE: Relation = Relation(
+        "t.id IN (SELECT x.id FROM instance i CROSS JOIN token x \
+         WHERE x.id BETWEEN i.id AND i.root_end AND x.instance = i.id AND i.ended IS NULL AND ",
+    );
     pub const DEFINITION: Relation = Relation("t.definition IN (SELECT d.number FROM definition d WHERE ");
     pub const VARIABLE: Relation =
         Relation("EXISTS (SELECT 1 FROM variable v WHERE v.scope = t.id AND v.deleted = 0 AND ");

@@ -26,7 +26,7 @@ use ontide_expr::{Name, Time, Value};
 use ontide_model::{Graph, Node, NodeIndex};
 
 use self::flow::Move;
-pub use self::{form::form, variables::MAX_VALUE_BYTES};
+pub use self::form::form;
 use crate::{
     Action, AuditEntry, Catalog, Changes, Command, Definition, End, Error, Event, Id, Outcome, Overlay, Token, View,
     Wait,

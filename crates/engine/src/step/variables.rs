@@ -8,7 +8,7 @@ use ontide_model::{FieldType, Return};
 use super::{Place, Step, VISIT_COST, check_name};
 use crate::{Assignment, Error, Event, Held, Id, Variable, View};
 
-pub const MAX_VALUE_BYTES: usize = 32 << 20;
+const MAX_VALUE_BYTES: usize = 32 << 20;
 /// Wherever a step runs, all instances wait while it is stored.
 const MAX_STEP_BYTES: usize = 128 << 20;
 

@@ -14,7 +14,7 @@ use ontide_store::{
 };
 
 /// A fetch that asks for more gets this many.
-pub const MAX_TASKS_PER_FETCH: usize = 1000;
+const MAX_TASKS_PER_FETCH: usize = 1000;
 /// A fetch takes no further task once their variables add up to this.
 const MAX_BYTES_PER_FETCH: usize = 64 << 20;
 

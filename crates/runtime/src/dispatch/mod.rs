@@ -14,7 +14,7 @@ use ontide_expr::{Name, Time};
 use ontide_store::Transaction;
 use tokio::sync::oneshot;
 
-pub use self::lock::{Fetch, LockedTask, MAX_TASKS_PER_FETCH, Subscription};
+pub use self::lock::{Fetch, LockedTask, Subscription};
 use crate::{commit_loop::Request, work::Work};
 
 pub(crate) struct Poll {

@@ -6,7 +6,7 @@ use axum::extract::State;
 use ontide_engine::MAX_NAME_BYTES;
 use ontide_expr::{Name, Value};
 use ontide_runtime::{Fetch, LockedTask, Runtime, Subscription};
-use ontide_store::Condition;
+use ontide_store::{Condition, schema::token};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
@@ -112,6 +112,9 @@ impl Topic {
 }
 
 fn condition(name: &str, value: &Json) -> Filtered {
+    if name == "businessKey" {
+        return Ok(token::INSTANCE.such_that(of_token(&Argument { name, value })?));
+    }
     // Unlike a list, a fetch gives `processVariables` as a map of names to the values that they must equal.
     // One client wraps those as it would a variable.
     let Json::Object(wanted) = value else { return of_token(&Argument { name, value }) };

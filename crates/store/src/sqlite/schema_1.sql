@@ -66,3 +66,7 @@ CREATE TABLE incident (
 CREATE INDEX incident_open ON incident (id, closed) WHERE closed IS NULL;
 
 CREATE TABLE audit (root BLOB, batch INTEGER, body BLOB NOT NULL, PRIMARY KEY (root, batch)) WITHOUT ROWID;
+
+-- Left to itself, the planner takes a topic to have ten tasks, and scans its backlog instead of using a better key.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES ('token', 'token_offered', '100000 10000 10000 10 1 1 1');
