@@ -179,7 +179,9 @@ impl CommitLoop {
         self.is_blocked = !busy.is_empty();
         let (mut batch, began) = (Overlay::new(store), Instant::now());
         for work in std::mem::take(&mut self.queue) {
-            if busy.contains(&work.root()) || began.elapsed() > MAX_APPLY_TIME {
+            // A prepared step may not wait: its root's tasks can be locked again, and it would overwrite such a lock.
+            let may_wait = work.prepared.is_none() && began.elapsed() > MAX_APPLY_TIME;
+            if may_wait || busy.contains(&work.root()) {
                 self.queue.push_back(work);
             } else if let Some(mut work) = self.side_steps.hold_back(work) {
                 let context = Context { view: &batch, catalog, now, seed: fastrand::u64(..), budget: Budget::Inline };
