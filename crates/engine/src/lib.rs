@@ -20,5 +20,5 @@ pub use state::{
     Attempts, Caller, Delegation, End, ExternalTask, Held, Incident, IncidentKind, Instance, Job, Outcome, Purpose,
     Scope, Token, UserTask, Variable, Wait, WaitingJoin,
 };
-pub use step::{Budget, Context, MAX_NAME_BYTES, form, step};
+pub use step::{Budget, Context, check_name, form, step};
 pub use view::{Overlay, View, visible_variables};

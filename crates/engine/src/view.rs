@@ -28,6 +28,12 @@ pub trait View {
         }
     }
 
+    /// The instance that a caller names.
+    fn running_instance(&self, id: Id) -> Result<Instance, Error> {
+        let instance = self.instance(id)?.filter(|instance| instance.end.is_none());
+        instance.ok_or_else(|| Error::not_found("running process instance", id))
+    }
+
     /// The instance that another record refers to.
     fn existing_instance(&self, id: Id) -> Result<Instance, Error> {
         required(self.instance(id)?, id)

@@ -47,6 +47,12 @@ pub struct Object {
 impl Object {
     pub const JSON: &str = "application/json";
 
+    /// From the JSON text of a list or a map.
+    pub fn structure(text: String) -> Self {
+        let class = if text.starts_with('[') { "java.util.ArrayList" } else { "java.util.LinkedHashMap" };
+        Self { type_name: class.into(), format: Self::JSON.into(), text }
+    }
+
     pub fn is_json(&self) -> bool {
         self.format == Self::JSON
     }
@@ -61,9 +67,6 @@ impl Value {
     /// The value that untyped JSON stands for. Lists and maps become an `Object`.
     pub fn from_json(json: serde_json::Value) -> Self {
         use serde_json::Value as Json;
-        let structure = |type_name: &str, text| {
-            Self::Object(Box::new(Object { type_name: type_name.into(), format: Object::JSON.into(), text }))
-        };
         match json {
             Json::Null => Self::Null,
             Json::Bool(flag) => Self::Boolean(flag),
@@ -71,8 +74,7 @@ impl Value {
                 number.as_i64().map_or_else(|| Self::Double(number.as_f64().unwrap_or(f64::NAN)), Self::whole)
             }
             Json::String(text) => Self::String(text),
-            Json::Array(_) => structure("java.util.ArrayList", json.to_string()),
-            Json::Object(_) => structure("java.util.LinkedHashMap", json.to_string()),
+            Json::Array(_) | Json::Object(_) => Self::Object(Box::new(Object::structure(json.to_string()))),
         }
     }
 

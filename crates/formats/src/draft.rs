@@ -49,7 +49,7 @@ impl Draft {
         for &(name, index) in &links.throws {
             let throw = &self.nodes[index];
             match catches.get(name) {
-                Some(&catch) => self.flows.push(implied_flow(throw, &self.nodes[catch], "link")),
+                Some(&catch) => self.flows.push(link_flow(throw, &self.nodes[catch])),
                 None => {
                     let message = format!("no event beside it catches the link '{name}'");
                     findings.push(throw.fault(
@@ -94,9 +94,9 @@ impl Draft {
 }
 
 /// A flow that the file does not draw. No XML id holds a `#`, so its id is free.
-pub(crate) fn implied_flow(source: &Node, target: &Node, purpose: &str) -> Flow {
+fn link_flow(source: &Node, target: &Node) -> Flow {
     Flow {
-        id: format!("{}#{purpose}", source.id).into(),
+        id: format!("{}#link", source.id).into(),
         position: source.position,
         source: source.id.clone(),
         target: target.id.clone(),

@@ -74,8 +74,8 @@ pub struct Graph {
     nodes: Vec<Node>,
     links: Vec<Links>,
     flows: Vec<Flow>,
-    /// The source and target of each flow.
-    ends: Vec<(NodeIndex, NodeIndex)>,
+    /// The target of each flow.
+    targets: Vec<NodeIndex>,
     backward: HashSet<FlowIndex>,
     by_id: HashMap<Name, NodeIndex>,
     initial: HashMap<Option<NodeIndex>, Vec<NodeIndex>>,
@@ -174,7 +174,7 @@ impl Graph {
         let index = FlowIndex(self.flows.len());
         self.links[source.0].outgoing.push(index);
         self.links[target.0].incoming.push(index);
-        self.ends.push((source, target));
+        self.targets.push(target);
         self.flows.push(flow);
         Ok(())
     }
@@ -212,12 +212,8 @@ impl Graph {
         &self.links[node.0].boundaries
     }
 
-    pub fn source(&self, flow: FlowIndex) -> NodeIndex {
-        self.ends[flow.0].0
-    }
-
     pub fn target(&self, flow: FlowIndex) -> NodeIndex {
-        self.ends[flow.0].1
+        self.targets[flow.0]
     }
 
     /// Whether the flow closes a cycle. Without such flows, the graph has none.

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ontide_engine::{Action, Budget, Catalog, Changes, Context, Error, Overlay, Token, View};
+use ontide_engine::{Action, Budget, Catalog, Changes, Context, Error, Overlay, Token};
 use ontide_expr::Time;
 use ontide_store::{Access, Connection, Transaction};
 use tokio::sync::oneshot;
@@ -203,10 +203,9 @@ impl CommitLoop {
 
 /// A prepared step counts only if its root is still as it read it. Otherwise it goes back to a side thread.
 fn outcome(work: &mut Work, context: Context<'_>) -> Result<Changes, Error> {
-    let view: &dyn View = context.view;
     match work.prepared.take() {
         None => work.step(context),
-        Some(prepared) if prepared.outcome.is_err() || prepared.revision == revision(view, work.root())? => {
+        Some(prepared) if prepared.outcome.is_err() || prepared.revision == revision(context.view, work.root())? => {
             prepared.outcome
         }
         Some(_) => Err(Error::OverBudget),

@@ -115,7 +115,7 @@ impl View for Transaction<'_> {
     }
 
     fn tokens(&self, scope: Id) -> Result<Vec<Token>, Error> {
-        let sql = format!("SELECT body FROM token t WHERE t.scope = $1 AND {IS_LIVE} ");
+        let sql = format!("SELECT body FROM token t WHERE t.scope = $1 AND {IS_LIVE}");
         let mut tokens: Vec<Token> = self.claimed_rows(&sql, &[scope.into()], Claim::Tokens, |row| decode(&row[0]))?;
         // An ORDER BY would tempt the planner to walk the whole table in that order.
         tokens.sort_by_key(|token| token.id);

@@ -88,22 +88,22 @@ impl Step<'_> {
 
     fn complete(&mut self, place: &Place, id: Id) -> Result<(), Error> {
         let node = place.node();
-        let token = self.state.existing_token(id)?;
-        let is_loop = matches!(token.wait, Wait::Loop(_));
+        let is_loop = node.repeat.is_some() && matches!(self.state.existing_token(id)?.wait, Wait::Loop(_));
+        let is_round = node.repeat.is_some() && !is_loop;
         if !is_loop {
             self.map_outputs(place, id)?;
         }
-        if node.repeat.is_some() && !is_loop {
-            self.end_token(self.state.existing_token(id)?, Outcome::Completed)?;
-            return self.continue_loop(place);
-        }
-        if !place.graph().boundaries(place.index).is_empty() {
+        if !is_round && !place.graph().boundaries(place.index).is_empty() {
             self.end_all_in(id, Outcome::Interrupted)?;
         }
-        // An output mapping may have given the token its first variable.
-        let token = if node.outputs.is_empty() { token } else { self.state.existing_token(id)? };
-        self.end_token(token, Outcome::Completed)?;
-        if node.async_after { self.schedule(place, Purpose::After, self.context.now) } else { self.leave(place) }
+        self.end_token(self.state.existing_token(id)?, Outcome::Completed)?;
+        if is_round {
+            self.continue_loop(place)
+        } else if node.async_after {
+            self.schedule(place, Purpose::After, self.context.now)
+        } else {
+            self.leave(place)
+        }
     }
 
     pub(super) fn leave(&mut self, place: &Place) -> Result<(), Error> {

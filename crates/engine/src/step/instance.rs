@@ -94,7 +94,7 @@ impl Step<'_> {
 
     /// Canceling a called instance cancels its call activity, and each enclosing scope that holds nothing else.
     pub(super) fn cancel(&mut self, id: Id, reason: Option<&str>) -> Result<(), Error> {
-        self.running_instance(id)?;
+        self.state.running_instance(id)?;
         self.open_root()?;
         self.instance_mut(id)?.cancel_reason = reason.map(super::incident::shortened);
         let mut instance = id;
@@ -128,7 +128,7 @@ impl Step<'_> {
 
     /// Reaches the instances that it has called, so that none of them can return into a suspended one.
     pub(super) fn set_suspended(&mut self, id: Id, suspended: bool) -> Result<(), Error> {
-        let instance = self.running_instance(id)?;
+        let instance = self.state.running_instance(id)?;
         if let Some(caller) = instance.caller.filter(|_| !suspended) {
             self.require_nothing_to_move(caller.instance)?;
         }
@@ -147,11 +147,6 @@ impl Step<'_> {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn running_instance(&self, id: Id) -> Result<Instance, Error> {
-        let instance = self.state.instance(id)?.filter(|instance| instance.end.is_none());
-        instance.ok_or_else(|| Error::not_found("running process instance", id))
     }
 
     pub(super) fn instance_mut(&mut self, id: Id) -> Result<&mut Instance, Error> {

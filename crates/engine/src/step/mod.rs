@@ -33,7 +33,7 @@ use crate::{
 };
 
 /// The longest variable name, business key, topic, worker id or user name.
-pub const MAX_NAME_BYTES: usize = 1024;
+const MAX_NAME_BYTES: usize = 1024;
 
 /// What visiting one element costs, in the operations of [`ontide_expr::Host::spend`].
 const VISIT_COST: u64 = 1000;
@@ -289,7 +289,7 @@ fn require_active(token: &Token) -> Result<(), Error> {
     Ok(())
 }
 
-fn check_name(what: &str, name: &str) -> Result<(), String> {
+pub fn check_name(what: &str, name: &str) -> Result<(), String> {
     match name.len() {
         0 => Err(format!("the {what} is empty")),
         1..=MAX_NAME_BYTES if name.contains('\0') => Err(format!("the {what} holds a NUL character")),

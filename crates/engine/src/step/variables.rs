@@ -22,7 +22,7 @@ impl Step<'_> {
     ) -> Result<(), Error> {
         let instance = match self.state.token(scope)?.filter(|token| token.is_live()) {
             Some(token) => token.instance,
-            None => self.running_instance(scope)?.id,
+            None => self.state.running_instance(scope)?.id,
         };
         self.open_root()?;
         self.assign_all(instance, scope, set, reach)?;
@@ -71,10 +71,7 @@ impl Step<'_> {
         let copied = source.copied_variable().map(|name| self.read(place.instance, scope, name, Reach::Visible));
         let held = match copied.transpose()?.flatten() {
             Some(held) => held,
-            None => {
-                let value = self.evaluate(place, scope, source)?;
-                self.hold(target, value).map_err(|error| blame(place, error))?
-            }
+            None => Held::Inline(self.evaluate(place, scope, source)?),
         };
 
         self.write(target_instance, target_scope, target, held, reach).map_err(|error| blame(place, error))
@@ -106,10 +103,10 @@ impl Step<'_> {
         value: Value,
         reach: Reach,
     ) -> Result<(), Error> {
-        let held = self.hold(name, value)?;
-        self.write(instance, scope, name, held, reach)
+        self.write(instance, scope, name, Held::Inline(value), reach)
     }
 
+    /// An inline value that is too large for that is stored apart.
     pub(super) fn write(
         &mut self,
         instance: Id,
@@ -119,7 +116,7 @@ impl Step<'_> {
         reach: Reach,
     ) -> Result<(), Error> {
         check_name("name of a variable", name).map_err(Error::Refused)?;
-        // A transient value that is copied on has not been sized yet.
+
         let value = if let Held::Inline(value) = value { self.hold(name, value)? } else { value };
         self.spend_here(VISIT_COST / 4)?;
         // An inline value stands in its record, in the column that is searched, and in the audit trail.

@@ -5,12 +5,11 @@ use ontide_engine::{Definition, Error, Id, Purpose, Token, View, Wait};
 use ontide_runtime::Runtime;
 use serde_json::{Value as Json, json};
 
-use super::running_instance;
 use crate::http::{PathId, Reply, json_reply};
 
 pub(super) async fn tree(State(runtime): State<Runtime>, PathId(id): PathId) -> Reply {
     let read = runtime.read(move |snapshot| {
-        let definition = snapshot.catalog.definition(running_instance(snapshot, id)?.definition)?;
+        let definition = snapshot.catalog.definition(snapshot.store.running_instance(id)?.definition)?;
         let tree = Tree { view: snapshot.store, definition: &definition, instance: id };
         let mut root = tree.node(id, None, &definition.info.id, definition.info.name.as_deref(), "processDefinition");
         tree.add_children(&mut root, id)?;

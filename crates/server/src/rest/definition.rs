@@ -53,13 +53,8 @@ impl<S: Send + Sync> FromRequestParts<S> for Selected {
     }
 }
 
-static LIST: Listing<DefinitionInfo> = Listing {
-    subject: &DEFINITIONS,
-    filter,
-    implied: nothing_implied,
-    sort,
-    write: |page| page.each(|info| Ok(render(info))),
-};
+static LIST: Listing<DefinitionInfo> =
+    Listing { subject: &DEFINITIONS, filter, implied: nothing_implied, sort, write: |page| page.each(render) };
 
 fn filter(argument: &Argument<'_>) -> Filtered {
     match argument.name {

@@ -42,7 +42,7 @@ static LIST: Listing<Deployment> = Listing {
         "deploymentTime" => Some(deployment::DEPLOYED),
         _ => None,
     },
-    write: |page| page.each(|deployment| Ok(render(deployment))),
+    write: |page| page.each(render),
 };
 
 fn filter(argument: &Argument<'_>) -> Filtered {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use axum::extract::State;
-use ontide_engine::MAX_NAME_BYTES;
+use ontide_engine::check_name;
 use ontide_expr::{Name, Value};
 use ontide_runtime::{Fetch, LockedTask, Runtime, Subscription};
 use ontide_store::{Condition, schema::token};
@@ -78,9 +78,8 @@ pub(super) async fn fetch_and_lock(State(runtime): State<Runtime>, Body(mut body
 impl FetchBody {
     fn fetch(self, subscriptions: Vec<Subscription>) -> Result<Fetch, ApiError> {
         let worker = required(self.worker_id, "workerId")?;
-        if worker.len() > MAX_NAME_BYTES {
-            return Err(ApiError::invalid(format!("'workerId' is longer than {MAX_NAME_BYTES} bytes")));
-        }
+        // Locking would refuse it too, but only once there is a task.
+        check_name("worker id", &worker).map_err(ApiError::invalid)?;
         let sorting = self.sorting.unwrap_or_default();
         if let Some(other) = sorting.iter().find(|order| order["sortBy"] != "createTime") {
             return Err(ApiError::unsupported(format!("sorting a fetch by {}", other["sortBy"])));

@@ -1,8 +1,9 @@
 //! `/history`: instances, activities, tasks and variables, running and ended alike. Also `/variable-instance`.
 
 use axum::Router;
-use ontide_engine::{Error, Instance, Outcome, Token, Variable, View, Wait};
-use ontide_runtime::Runtime;
+use ontide_engine::{End, Error, Id, Instance, Outcome, Token, Variable, View, Wait};
+use ontide_expr::Time;
+use ontide_runtime::{Runtime, Snapshot};
 use ontide_store::{
     Cell, Column, Condition, Operator,
     schema::{ALL_ACTIVITIES, ALL_INSTANCES, ALL_USER_TASKS, ALL_VARIABLES, LIVE_VARIABLES, instance, token, variable},
@@ -11,8 +12,8 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{
     Placed,
-    filter::{Argument, Filtered, instance_sort, of_instance, of_token},
-    list::{Listing, Page, duration, nothing_implied, parent_activity},
+    filter::{Argument, Filtered, instance_sort, is_true, of_instance, of_token},
+    list::{Listing, Page, nothing_implied},
     task,
     value::{Merged, Rendered},
 };
@@ -204,8 +205,7 @@ static VARIABLES: Listing<Variable> = Listing {
 static CURRENT_VARIABLES: Listing<Variable> = Listing { subject: &LIVE_VARIABLES, ..VARIABLES };
 
 fn without_deleted(arguments: &Map<String, Json>) -> Filtered {
-    let name = "includeDeleted";
-    let includes = arguments.get(name).map_or(Ok(false), |value| Argument { name, value }.is_true())?;
+    let includes = is_true(arguments, "includeDeleted")?;
     Ok(if includes { Condition::ALWAYS } else { !Condition::Holds(variable::IS_DELETED) })
 }
 
@@ -254,4 +254,17 @@ fn write_variable(page: &mut Page<'_, Variable>, placed: &Placed<'_, Variable>) 
     });
     let value = Rendered { value: &store.value(variable.value.clone())?, deserialize: page.deserialize };
     page.push(&Merged { first: origin, second: value })
+}
+
+fn duration(started: Time, end: Option<End>) -> Option<i64> {
+    end.map(|end| end.at.0 - started.0)
+}
+
+/// The activity instance that a token lies in. A loop is not one, so its rounds lie in what holds the loop.
+fn parent_activity(snapshot: &Snapshot<'_>, token: &Token, instance: &Instance) -> Result<Id, Error> {
+    if token.scope == instance.id {
+        return Ok(instance.id);
+    }
+    let parent = snapshot.store.existing_token(token.scope)?;
+    Ok(if parent.is_activity() { parent.id } else { parent.scope })
 }

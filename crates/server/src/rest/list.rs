@@ -6,7 +6,7 @@ use axum::{
     http::Method,
     routing::{MethodRouter, get},
 };
-use ontide_engine::{Error, Id, Instance, Token, View};
+use ontide_engine::Error;
 use ontide_runtime::{Runtime, Snapshot};
 use ontide_store::{Column, Condition, Order, Query, Subject};
 use serde::{Serialize, de::DeserializeOwned};
@@ -46,8 +46,8 @@ pub(super) struct Page<'a, T> {
 }
 
 impl<T: DeserializeOwned> Page<'_, T> {
-    pub(super) fn each<R: Serialize>(&mut self, render: impl Fn(&T) -> Result<R, Error>) -> Result<(), Error> {
-        self.snapshot.store.list(self.subject, self.query)?.iter().try_for_each(|record| self.push(&render(record)?))
+    pub(super) fn each<R: Serialize>(&mut self, render: impl Fn(&T) -> R) -> Result<(), Error> {
+        self.snapshot.store.list(self.subject, self.query)?.iter().try_for_each(|record| self.push(&render(record)))
     }
 
     pub(super) fn each_placed<R: Serialize>(&mut self, render: impl Fn(&Placed<'_, T>) -> R) -> Result<(), Error> {
@@ -165,17 +165,4 @@ impl<T: DeserializeOwned> Listing<T> {
         }
         Ok(order)
     }
-}
-
-pub(super) fn duration(started: ontide_expr::Time, end: Option<ontide_engine::End>) -> Option<i64> {
-    end.map(|end| end.at.0 - started.0)
-}
-
-/// The activity instance that a token lies in. A loop is not one, so its rounds lie in what holds the loop.
-pub(super) fn parent_activity(snapshot: &Snapshot<'_>, token: &Token, instance: &Instance) -> Result<Id, Error> {
-    if token.scope == instance.id {
-        return Ok(instance.id);
-    }
-    let parent = snapshot.store.existing_token(token.scope)?;
-    Ok(if parent.is_activity() { parent.id } else { parent.scope })
 }

@@ -71,8 +71,3 @@ impl TokenKind {
         token.ok_or_else(|| Error::not_found(what, id))
     }
 }
-
-fn running_instance(snapshot: &Snapshot<'_>, id: Id) -> Result<Instance, Error> {
-    let instance = snapshot.store.instance(id)?.filter(|instance| instance.end.is_none());
-    instance.ok_or_else(|| Error::not_found("running process instance", id))
-}

@@ -19,7 +19,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{
     Placed, TokenKind,
     external_task::required,
-    filter::{Argument, Filtered, instance_sort, of_token},
+    filter::{Argument, Filtered, instance_sort, is_true, of_token},
     list::Listing,
     value::{RenderedMap, Variables},
 };
@@ -60,12 +60,11 @@ const CANDIDATE_FILTERS: [&str; 4] = ["candidateUser", "candidateGroup", "candid
 
 /// A search by candidate is for tasks that are free to take.
 fn only_unassigned(arguments: &Map<String, Json>) -> Filtered {
-    let is_true = |name| arguments.get(name).map_or(Ok(false), |value| Argument { name, value }.is_true());
     let mut by_candidate = CANDIDATE_FILTERS.iter().any(|&name| arguments.contains_key(name));
     for name in ["withCandidateGroups", "withCandidateUsers", "withoutCandidateGroups", "withoutCandidateUsers"] {
-        by_candidate |= is_true(name)?;
+        by_candidate |= is_true(arguments, name)?;
     }
-    Ok(if by_candidate && !is_true("includeAssignedTasks")? {
+    Ok(if by_candidate && !is_true(arguments, "includeAssignedTasks")? {
         Condition::Null(user_task::ASSIGNEE)
     } else {
         Condition::ALWAYS

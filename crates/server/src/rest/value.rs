@@ -84,9 +84,8 @@ fn parse(raw: &str, type_name: &str, info: ValueInfo) -> Result<Value, String> {
         })),
         _ if json.is_null() => Value::Null,
         "" | "object" if is_structure => {
-            let class = if json.is_array() { "java.util.ArrayList" } else { "java.util.LinkedHashMap" };
-            let type_name = info.object_type_name.unwrap_or_else(|| class.into());
-            Value::Object(Box::new(Object { type_name, format: Object::JSON.into(), text: raw.into() }))
+            let object = Object::structure(raw.into());
+            Value::Object(Box::new(Object { type_name: info.object_type_name.unwrap_or(object.type_name), ..object }))
         }
         "" if json.is_f64() && !raw.contains(['.', 'e', 'E']) || json.is_u64() && !json.is_i64() => {
             return Err("is a whole number of more than 64 bits; send it as a String".into());

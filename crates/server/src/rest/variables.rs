@@ -11,7 +11,7 @@ use ontide_runtime::{Runtime, Snapshot};
 use serde::Deserialize;
 
 use super::{
-    TokenKind, perform, running_instance,
+    TokenKind, perform,
     value::{Rendered, RenderedMap, Typed, Variables},
 };
 use crate::http::{ApiError, Body, Parameters, PathId, Reply, download, json_reply, upload_limit};
@@ -57,7 +57,7 @@ impl Kind {
             Self::Execution => snapshot.store.token(id)?.filter(Token::is_live),
             Self::Task => Some(TokenKind::UserTask.find(snapshot, id)?),
         };
-        if token.is_some() { Ok(token) } else { running_instance(snapshot, id).map(|_| None) }
+        if token.is_some() { Ok(token) } else { snapshot.store.running_instance(id).map(|_| None) }
     }
 }
 

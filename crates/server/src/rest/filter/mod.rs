@@ -5,7 +5,7 @@ mod shared;
 use ontide_engine::{Held, Id};
 use ontide_expr::{Time, Value};
 use ontide_store::{Cell, Column, Condition, Operator, Relation, schema::variable};
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 pub(super) use self::shared::{instance_sort, of_instance, of_tenant, of_token};
 use crate::http::{ApiError, flag};
@@ -25,6 +25,11 @@ const OPERATORS: [(&str, Operator); 8] = [
     ("like", Operator::Like),
     ("notLike", Operator::NotLike),
 ];
+
+/// Whether a flag is among the arguments, and true.
+pub(super) fn is_true(arguments: &Map<String, Json>, name: &str) -> Result<bool, ApiError> {
+    arguments.get(name).map_or(Ok(false), |value| Argument { name, value }.is_true())
+}
 
 /// From a query string the value is always text; from a body it may be any JSON.
 pub(super) struct Argument<'a> {
@@ -134,7 +139,7 @@ impl Argument<'_> {
         }
     }
 
-    pub(super) fn is_true(&self) -> Result<bool, ApiError> {
+    fn is_true(&self) -> Result<bool, ApiError> {
         flag(self.name, &self.text()?)
     }
 
